@@ -1,0 +1,1 @@
+"""Speed, memory and accuracy beside peers, all measured in one run: `python run.py bench`."""

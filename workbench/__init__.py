@@ -1,0 +1,1 @@
+"""Neuroservo's computation: steps, flows, files, learning, dynamics, labs and lessons."""
