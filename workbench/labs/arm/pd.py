@@ -75,7 +75,7 @@ def simulate_pd(
         bool,
         Setting(label="Gravity compensation", help="Add the torque that holds the arm and its payload up."),
     ] = True,
-    period: Annotated[int, period_setting(slider=30)] = 2,
+    period: Annotated[int, period_setting(slider=40)] = 2,
     duration: Duration = 4.0,
 ) -> Trajectory:
     """Move the arm from the horizontal to a goal under sampled PD control.
