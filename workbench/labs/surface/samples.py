@@ -9,7 +9,9 @@ import xarray as xr
 from PIL import Image
 
 from workbench.flow import SAMPLES
-from workbench.labs.surface.synthetic import Finish, photograph, synthetic_surface
+from workbench.labs.surface.form import level
+from workbench.labs.surface.formats.x3p import write_x3p
+from workbench.labs.surface.synthetic import Finish, correlated_noise, photograph, synthetic_surface
 
 SPECIMENS_PER_FINISH = 15
 SIDE = 128
@@ -21,6 +23,17 @@ There are 15 specimens of each of four finishes, and two photos of each specimen
 patches of 0.32 × 0.32 mm. The lamp and the exposure change from photo to photo, and the camera is noisy.
 labels.csv gives Sa and Ssk of the very patch that each photo shows. Keep the photos of one specimen on
 the same side of a split.
+
+`python -m workbench.labs.surface.samples` makes them again.
+"""
+
+HEIGHTS_README = """\
+These heights are synthetic: no instrument measured them.
+
+ground-profile.csv  4.8 mm across the grooves, every 1 µm: five sampling lengths of 0.8 mm and the filter's
+                    run-up. Roughness of Ra 0.4 µm lies on a tilt and on a wave 2.4 mm long and ±1.5 µm high.
+ground-map.x3p      192 × 192 points, every 2.5 µm. Roughness of Sa 0.4 µm lies on a tilt and a slight dome.
+                    About 1% of the points are missing, in spots, as with an optical instrument.
 
 `python -m workbench.labs.surface.samples` makes them again.
 """
@@ -60,8 +73,33 @@ def write_surfaces(folder: Path) -> None:
     (folder / "README.txt").write_text(SURFACES_README, encoding="utf-8", newline="\n")
 
 
+def _write_profile(path: Path) -> None:
+    x = np.arange(4800) / 1000  # mm
+    grooves = correlated_noise(np.random.default_rng(1), (2, x.size), along=4, across=0)[0]
+    grooves -= grooves.mean()
+    z = 0.4 * grooves / np.abs(grooves).mean() + 1.5 * np.sin(2 * np.pi * x / 2.4) + 2 * x
+    with path.open("w", encoding="utf-8", newline="") as table:
+        np.savetxt(table, np.column_stack([x, z]), "%.4f", ",", header="x (mm),z (µm)", comments="")
+
+
+def _write_map(path: Path) -> None:
+    grooves = level(synthetic_surface("ground", rows=192, columns=192, seed=2), "quadratic").to_numpy()
+    y, x = np.ix_(np.linspace(-1, 1, 192), np.linspace(-1, 1, 192))
+    z = 0.4 * grooves / np.abs(grooves).mean() + 1.5 * x - 0.8 * y - 0.6 * (x**2 + y**2)
+    z[correlated_noise(np.random.default_rng(3), z.shape, 1.5, 1.5) > 2.3] = np.nan
+    write_x3p(path, 1e-6 * z, dy=2.5e-6, dx=2.5e-6)
+
+
+def write_heights(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    _write_profile(folder / "ground-profile.csv")
+    _write_map(folder / "ground-map.x3p")
+    (folder / "README.txt").write_text(HEIGHTS_README, encoding="utf-8", newline="\n")
+
+
 def write_samples(folder: Path = SAMPLES) -> None:
     write_surfaces(folder / "surfaces")
+    write_heights(folder / "heights")
 
 
 if __name__ == "__main__":
