@@ -101,8 +101,15 @@ def test_metrics_describe_the_run():
     assert after[0] > 0.02 >= after[1:].max()
 
 
-def test_a_long_period_diverges_with_a_plain_status():
-    run = arm.simulate_pd(ARM, period=40)
+def test_an_unstable_loop_shakes_between_its_torque_limits():
+    run = arm.simulate_pd(ARM, period=30)
+    assert run.status == "finished"
+    assert run["saturation"].sel(joint="elbow") > 10
+    assert np.degrees(np.ptp(run["angle"].values[-500:, 1])) > 20
+
+
+def test_with_stronger_motors_it_diverges_with_a_plain_status():
+    run = arm.simulate_pd(arm.two_link(torque_limit=1000), period=30)
     assert "the motion diverged" in run.status
     assert run["time"][-1] < 1
     assert np.abs(run["speed"]).max() <= 100

@@ -7,6 +7,7 @@ import xarray as xr
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from scipy.io import savemat
 
 from workbench import io
 from workbench.dynamics import Robot, as_trajectory, scene
@@ -103,6 +104,14 @@ def test_a_shuffled_wrapped_log_with_gaps_and_repeats_is_put_right(seed):
     assert_allclose(result["angle"], true.T, atol=1e-9)
 
 
+def test_a_matlab_matrix_gives_a_column_for_each_joint(tmp_path):
+    angle = np.arange(10.0).reshape(5, 2) / 10
+    savemat(path := tmp_path / "log.mat", {"t": np.arange(5.0), "q": angle})
+    assert_allclose(
+        as_trajectory(io.read_dataset(path), ARM, angle_units="rad", time_units="s")["angle"], angle
+    )
+
+
 def test_a_long_move_between_waypoints_is_no_wrap():
     data = log(q1=([-100, 100, 0], "deg"), q2=([0, 0, 0], "deg"))
     assert_allclose(np.degrees(as_trajectory(data, ARM)["angle"][:, 0]), [-100, 100, 0])
@@ -134,8 +143,6 @@ def test_a_download_comes_back(robot, simulate, suffix, tmp_path):
     run = simulate(robot, duration=0.3)
     io.save(run, path := tmp_path / f"run{suffix}")
     back = as_trajectory(io.read_dataset(path), robot)
-    if suffix == ".csv":
-        run = run[[name for name in run.data_vars if "time" in run[name].dims]]
     assert set(back.variables) == set(run.variables)
     xr.testing.assert_allclose(back, run, atol=1e-12)
     assert all(back[name].attrs == run[name].attrs for name in run.data_vars)
@@ -163,6 +170,6 @@ def test_a_real_log_loads_hangs_down_and_can_be_followed(reference_data, name):
     result = as_trajectory(data, ARM, angles=angles, angle_units="rad", time_units="s", offsets=(-90,))
     assert_allclose(result["angle"], pd.read_csv(path)[list(angles)] - [np.pi / 2, 0], atol=1e-12)
     assert_allclose(scene(ARM, result)["pose"].values[0, -1] @ [*ARM.tip, 1], [0, 0, -2], atol=0.01)
-    run = arm.simulate_pd(ARM, result, kp=5000, kd=100, period=1)
+    run = arm.simulate_pd(arm.two_link(torque_limit=1000), result, kp=5000, kd=100, period=1)
     assert run.status == "finished"
     assert (run["rms_error"] < 0.2 * result["angle"].std("time")).all()

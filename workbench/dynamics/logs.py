@@ -1,6 +1,6 @@
 """From a saved run or a measured log to a trajectory."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import xarray as xr
@@ -8,6 +8,7 @@ import xarray as xr
 from workbench.dynamics import columns
 from workbench.dynamics.attitude import AXES
 from workbench.dynamics.columns import FROM_THE_FILE, METRES, RADIANS, RATES, TORQUES
+from workbench.dynamics.metrics import METRICS, labelled
 from workbench.dynamics.robot import Link, Robot, RobotKind
 from workbench.dynamics.trajectory import SERIES, Trajectory, checked, matched, trajectory_of
 from workbench.flow import Choice, Data, InputError, Setting, step
@@ -90,6 +91,22 @@ def _other_series(
     return found
 
 
+def _metrics(table: xr.Dataset, robot: Robot) -> dict[str, Any]:
+    """A run's figures of merit, which our own downloads repeat in every row."""
+    found = {}
+    for name, attrs in METRICS.items():
+        single = columns.named(table, name)
+        names = [single] if single else [columns.named(table, name, joint) for joint in robot.joints]
+        group = [table[column] for column in names if column]
+        if all(names) and all(
+            column.attrs.get("units") == attrs["units"] and (column.values == column.values[0]).all()
+            for column in group
+        ):
+            values = [columns.numbers(column)[0] for column in group]
+            found[name] = values[0] if single else values
+    return labelled(**found)
+
+
 def _from_table(
     table: xr.Dataset, robot: Robot, time: str, angles: tuple[str, ...], angle_units: str, time_units: str
 ) -> xr.Dataset:
@@ -107,9 +124,8 @@ def _from_table(
         clock.align(_joint_column(table[name], link, angle_units), wraps=not link.prismatic)
         for name, link in zip(names, robot.links, strict=True)
     ]
-    return trajectory_of(
-        robot, clock.time, {"angle": angle} | _other_series(table, robot, clock, angle_units)
-    )
+    series = {"angle": angle} | _other_series(table, robot, clock, angle_units)
+    return trajectory_of(robot, clock.time, series, _metrics(table, robot))
 
 
 def _shifted(trajectory: xr.Dataset, robot: Robot, offsets: tuple[float, ...]) -> xr.Dataset:

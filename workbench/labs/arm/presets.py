@@ -52,7 +52,7 @@ def two_link(
             label="Torque limit",
             help="The most that either motor gives.",
         ),
-    ] = 1000.0,
+    ] = 300.0,
 ) -> RobotKind:
     """The arm of Ge, Hang and Woon: two 1 m links in the vertical x-z plane.
 
