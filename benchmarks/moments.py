@@ -6,6 +6,7 @@ from functools import partial
 
 import cv2
 import numpy as np
+import xarray as xr
 from numpy.lib.stride_tricks import sliding_window_view
 
 from benchmarks.measure import Row, median_seconds
@@ -54,14 +55,14 @@ def hard_surfaces() -> dict[str, np.ndarray]:
 
 
 def _error(z: np.ndarray) -> float:
-    found = local_moments(z, 15).to_dataarray().to_numpy()
+    found = local_moments(xr.DataArray(z), 15).to_dataarray().to_numpy()
     expected = np.array(by_brute_force(z, 15))
     return float(np.where(np.isnan(found) & np.isnan(expected), 0, np.abs(found - expected)).max())
 
 
 def _memory(z: np.ndarray, window: int) -> float:
     tracemalloc.start()
-    maps = local_moments(z, window)
+    maps = local_moments(xr.DataArray(z), window)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak / sum(maps[name].nbytes for name in NAMES)
@@ -74,7 +75,7 @@ def run() -> Iterator[Row]:
 
     z = np.random.default_rng(0).random((2048, 2048))
     for window in (3, 15, 101, 301):
-        ours = median_seconds(partial(local_moments, z, window))
+        ours = median_seconds(partial(local_moments, xr.DataArray(z), window))
         theirs = median_seconds(partial(with_opencv, z, window))
         measured = f"{ours / theirs:.2f} ({1000 * ours:.0f} ms against {1000 * theirs:.0f} ms)"
         yield Row(

@@ -149,6 +149,8 @@ def test_x3p_with_scaled_integers_and_with_listed_points(tmp_path):
         ("a.csv", "x (mm),z (µm)\n1,2\n", "too few"),
         ("a.csv", "a,b,c,d\n1,2,3,4\n5,6,7,8\n", "set column"),
         ("a.csv", "name\nAda\nBob\n", "no column of numbers"),
+        ("a.csv", "x (mm)\n1\n2\n3\n", "positions in 'x', but no column of heights"),
+        ("a.csv", "x,z\n1,low\n2,high\n3,low\n", "column 'z' holds something other than plain numbers"),
         ("a.csv", "", "empty"),
         ("a.txt", "\x89PNG\0\0\1", "not text"),
         ("a.x3p", "hello", "not an X3P file"),

@@ -35,7 +35,8 @@ def information_coefficients(
 ) -> np.ndarray:
     """Linfoot's √(1 − exp(−2 I)) between the rows `first` and the rows `second` of (column, sample).
 
-    It runs from 0 to 1, and equals |r| for a Gaussian pair.
+    It runs from 0 to 1, and equals |r| for a Gaussian pair. The root magnifies the estimate's noise
+    near 0: with 120 samples, one unrelated pair in twenty scores above 0.4.
     """
     found = np.full((len(values), len(values)), np.nan)
     pairs = sorted({(min(i, j), max(i, j)) for i in first.tolist() for j in second.tolist()})

@@ -47,4 +47,4 @@ def resampled(profile: xr.DataArray) -> xr.DataArray:
     z = np.interp(even, x, profile.to_numpy())
     after = np.searchsorted(x, even).clip(1, x.size - 1)
     z[np.minimum(even - x[after - 1], x[after] - even) > 0.75 * step] = np.nan
-    return xr.DataArray(z, {dim: (dim, even, profile[dim].attrs)}, dim, profile.name, profile.attrs)
+    return xr.DataArray(z, {dim: (dim, even, profile[dim].attrs)}, [dim], profile.name, profile.attrs)

@@ -68,7 +68,7 @@ def grey_to_depth(
     present = np.isfinite(grey)
     light = grey - grey.min(where=present, initial=0)
     light[~present] = np.nan
-    mean = float(light.sum(where=present, dtype=float)) / max(np.count_nonzero(present), 1)
+    mean = float(light.sum(where=present, dtype=float)) / (int(np.count_nonzero(present)) or 1)
     if mean == 0:  # wholly black, and so as flat as any other even grey
         light, mean = light + 1, 1.0
     # In place from here on: a photo may have 20 million pixels.

@@ -29,7 +29,7 @@ def _load(sums: np.ndarray, x: int) -> Sums:
 
 
 @compiled
-def _store(sums: np.ndarray, x: int, value: Sums) -> None:
+def _store(sums: np.ndarray, x: int | np.uintp, value: Sums) -> None:
     sums[0, x], sums[1, x], sums[2, x], sums[3, x], sums[4, x], sums[5, x] = value
 
 

@@ -30,6 +30,9 @@ def _roles(table: xr.Dataset, chosen: str) -> list[xr.DataArray]:
         raise InputError("it has no column of numbers")
     if chosen and chosen not in numeric:
         raise InputError(f"it has no column of numbers called {chosen!r}, only {', '.join(numeric)}")
+    for name in set(map(str, table)) - set(numeric):
+        if re.fullmatch("x|y|z", _words(table[name])[0]):
+            raise InputError(f"its column {name!r} holds something other than plain numbers")
     x, y, z = (
         [name for name in numeric if name != chosen and re.fullmatch(pattern, _words(numeric[name])[0])]
         for pattern in _ROLES.values()
@@ -40,6 +43,8 @@ def _roles(table: xr.Dataset, chosen: str) -> list[xr.DataArray]:
         names = (x + y[:1] if x else others) + z
     elif len(numeric) <= 3 and not z and (len(numeric) > 1 or not x):
         names = x + [name for name in numeric if name not in x]
+    elif len(numeric) == 1:
+        raise InputError(f"it has positions in {x[0]!r}, but no column of heights")
     elif chosen:
         names = [others[0], chosen]
     else:
