@@ -14,6 +14,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from workbench.flow.errors import InputError
@@ -168,6 +169,8 @@ def _pack(value: Any) -> Any:
         array = np.asarray(value)
         cells = (array.astype(np.int64) if array.dtype.kind in "mM" else array).ravel().tolist()
         return {"numpy": [array.dtype.str, array.shape if value is array else None, _pack(cells)]}
+    if value is pd.NA or value is pd.NaT:
+        return None
     match value:
         case None | bool() | int() | float() | str():
             return value

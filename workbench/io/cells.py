@@ -1,6 +1,7 @@
 """What a column of text means: numbers in any country's spelling, dates, yes or no, or just text."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
@@ -15,7 +16,7 @@ MISSING = frozenset(
     + [spell(word) for word in _NO_VALUE for spell in (str.lower, str.upper, str.title)]
 )
 
-_GROUPING = " '’\u00a0\u202f\u2009"
+_GROUPING = " '’"
 _EXPONENT = r"(?:[eE][-+−]?[0-9]+)?"
 
 
@@ -36,6 +37,11 @@ _YEAR_FIRST = re.compile(rf"\d{{4}}([-/.])\d\d?\1\d\d?{_CLOCK}")
 _YEAR_LAST = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(?:\d{{4}}|(?<=/)\d\d){_CLOCK}")
 _NAMED_MONTH = re.compile(rf"(?:\d\d?[- ]{_MONTH}[- ]|{_MONTH} \d\d?,? )(?:\d{{4}}|\d\d){_CLOCK}")
 
+# No-break spaces, and the full-width letters and digits of East Asian keyboards.
+_LOOKALIKES = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys(
+    map(ord, "\u00a0\u202f\u2009\u3000"), ord(" ")
+)
+
 
 class BadCell(Exception):
     """One value cannot be read for certain. Whoever holds the file finds its line."""
@@ -45,6 +51,11 @@ class BadCell(Exception):
         self.value, self.advice = value, advice
 
 
+def tidy(cell: str) -> str:
+    """One spelling for texts that look the same, so that they do not become two classes."""
+    return (cell if cell.isascii() else unicodedata.normalize("NFC", cell).translate(_LOOKALIKES)).strip()
+
+
 def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
@@ -52,6 +63,11 @@ def is_number(cell: str) -> bool:
 def is_value(cell: str) -> bool:
     """Whether the cell is a number, a quantity or a date, which a heading seldom is."""
     return is_number(cell) or _is_date(cell) or _quantity(cell) is not None
+
+
+def is_doubtful(cell: str) -> bool:
+    """Whether the cell is like 1.234, which is about one in some countries and a thousand in others."""
+    return _EITHER_WAY.fullmatch(cell) is not None
 
 
 def decimal_marks(cells: Iterable[str]) -> set[str]:
@@ -68,7 +84,7 @@ def interpret(cells: pd.Series, marks: set[str], separator: str) -> tuple[np.nda
     """A column's values, and the units if every cell carries them. `marks` are the whole table's."""
     # Long columns mostly repeat themselves, so each distinct text is read once.
     codes, distinct = pd.factorize(cells.fillna(""))
-    texts = np.array([text.strip() for text in distinct.tolist()], object)
+    texts = np.array([tidy(text) for text in distinct.tolist()], object)
     filled = np.array([text not in MISSING for text in texts], bool)
     values, units = _typed(texts[filled].tolist(), marks, separator)
     if values is None or (not filled.all() and values.dtype.kind == "i" and abs(values).max() > 2**53):
@@ -93,6 +109,8 @@ def _typed(texts: list[str], marks: set[str], separator: str) -> tuple[np.ndarra
         return np.array([text.lower() == "true" for text in texts]), ""
     if all(map(_is_date, texts)):
         return _dates(texts), ""
+    if not any(map(is_value, texts[:: len(texts) // 1000 + 1])):
+        return None, ""
     odd = [text for text in texts if not is_number(text)]
     if not odd:
         return (None if any(map(_IDENTIFIER.fullmatch, texts)) else _numbers(texts, marks, separator)), ""
@@ -119,9 +137,7 @@ def _quantity(cell: str) -> tuple[str, str] | None:
 
 
 def _numbers(texts: list[str], marks: set[str], separator: str) -> np.ndarray:
-    proven = decimal_marks(texts) or marks
-    doubtful = next(filter(_EITHER_WAY.fullmatch, texts), None)
-    mark = _decimal_mark(doubtful, proven, separator) if doubtful else "."
+    mark = _decimal_mark(texts, marks, separator)
     preferred, other = (_WITH_POINT, ",") if mark == "." else (_WITH_COMMA, ".")
     plain = {mark: _plain_spelling(mark, other), other: _plain_spelling(other, mark)}
     spelled = [text.translate(plain[mark if preferred.fullmatch(text) else other]) for text in texts]
@@ -134,14 +150,19 @@ def _plain_spelling(mark: str, grouping: str) -> dict[int, int | None]:
     return str.maketrans(f"{mark}−–", ".--", grouping + _GROUPING)
 
 
-def _decimal_mark(doubtful: str, proven: set[str], separator: str) -> str:
-    """Whether 1,234 or 1.234 is about one or about a thousand."""
-    if len(proven) == 1:
-        return next(iter(proven))
-    if not proven and "." in doubtful:
+def _decimal_mark(texts: list[str], marks: set[str], separator: str) -> str:
+    """How to read this column's doubtful numbers: as its others show, or else as the table's do."""
+    doubtful = next(filter(is_doubtful, texts), None)
+    if doubtful is None:
         return "."
-    if not proven and separator == ";":  # Spreadsheets use semicolons where the comma is the decimal mark.
+    proven = decimal_marks(texts) or marks
+    if len(proven) == 1:
+        return min(proven)
+    # Spreadsheets use semicolons where the comma is the decimal mark, and there write 800 and 1.200.
+    if not proven and "," in doubtful and separator == ";":
         return ","
+    if not proven and "." in doubtful and not (separator == ";" and any(map(str.isdigit, texts))):
+        return "."
     whole, fraction = re.split("[.,]", doubtful)
     raise BadCell(doubtful, f"could mean two things; write {whole}{fraction} or {whole}.{fraction}0")
 
@@ -152,18 +173,12 @@ def _is_date(cell: str) -> bool:
 
 def _dates(texts: list[str]) -> np.ndarray | None:
     """The dates, in UTC if they name a zone, or None if they are codes that only look like dates."""
-    dates = pd.to_datetime(pd.Series(texts), format="ISO8601", errors="coerce", utc=True)
+    cells = pd.Series(texts)
+    dates = pd.to_datetime(cells, format="ISO8601", errors="coerce", utc=True)
     if dates.isna().any():
         day_first = _day_comes_first(texts)
-        dates = pd.Series(
-            pd.to_datetime(
-                text,
-                dayfirst=day_first and not _YEAR_FIRST.match(text),
-                errors="coerce",
-                utc=True,
-                format="mixed",
-            )
-            for text in texts
+        dates = dates.fillna(
+            pd.to_datetime(cells[dates.isna()], format="mixed", dayfirst=day_first, errors="coerce", utc=True)
         )
     return None if dates.isna().any() else dates.dt.tz_localize(None).to_numpy("datetime64[us]")
 

@@ -18,6 +18,8 @@ from workbench.io.sources import Entry, list_entries
 from workbench.io.tables import TABLE_SUFFIXES, parse_table, read_table
 
 _COORDINATES = ("sample", "path", "member", "width", "height", "digest")
+_TABLES_TRIED = 20
+_Chosen = tuple[str, xr.Dataset, Match]
 
 Images = Annotated[xr.Dataset, Kind("images", dataset_with(*_COORDINATES, called="images from read_images"))]
 
@@ -37,7 +39,7 @@ def read_images(
     sources = [Path(path) for path in (source if isinstance(source, list) else [source]) if path]
     if not sources:
         raise InputError("choose a folder, a zip or some image files")
-    entries = list_entries(sources)
+    folder, entries = list_entries(sources)
     images, skipped = _survey([entry for entry in entries if entry.name.lower().endswith(IMAGE_SUFFIXES)])
     if not images.sizes["sample"]:
         called = ", ".join(path.name for path in sources[:3])
@@ -45,11 +47,10 @@ def read_images(
             raise InputError(skipped[0] if skipped[0].startswith(called) else f"{called}: {skipped[0]}")
         raise InputError(f"{called}: no images were found ({' '.join(IMAGE_SUFFIXES)})")
     names = sample_names(images)
-    if labels:
-        chosen = _given_table(Path(labels), names)
-    else:
-        tables = [entry for entry in entries if entry.name.lower().endswith(TABLE_SUFFIXES)]
-        chosen = _found_table(tables, names, skipped)
+    tables = [entry for entry in entries if entry.name.lower().endswith(TABLE_SUFFIXES)]
+    chosen = (
+        _given_table(Path(labels), names, folder) if labels else _found_table(tables, names, folder, skipped)
+    )
     skipped += [
         f"{entry.name}: it is not named as an image"
         for entry in entries
@@ -130,12 +131,9 @@ def _survey(entries: list[Entry]) -> tuple[xr.Dataset, list[str]]:
     return xr.Dataset(coords=coords), skipped
 
 
-_Chosen = tuple[str, xr.Dataset, Match]
-
-
-def _given_table(path: Path, names: list[str]) -> _Chosen:
+def _given_table(path: Path, names: list[str], folder: str) -> _Chosen:
     table = read_table(path)
-    if match := best_match(names, table):
+    if match := best_match(names, table, folder):
         return path.name, table, match
     first = next(iter(table.values())).values[0]
     raise InputError(
@@ -143,25 +141,29 @@ def _given_table(path: Path, names: list[str]) -> _Chosen:
     )
 
 
-def _found_table(entries: list[Entry], names: list[str], skipped: list[str]) -> _Chosen | None:
+def _found_table(entries: list[Entry], names: list[str], folder: str, skipped: list[str]) -> _Chosen | None:
     """The only table that names the images. Why any other was passed over is added to `skipped`."""
+    # Some datasets have a text file for every image. A table of labels sits above those.
+    entries = sorted(entries, key=lambda entry: (entry.name.count("/"), entry.name.endswith(".txt")))
+    skipped += [f"{entry.name}: it is one of too many tables to try" for entry in entries[_TABLES_TRIED:]]
     found = []
-    for entry in entries:
+    for entry in entries[:_TABLES_TRIED]:
         try:
             with naming(entry.name):
                 table = parse_table(entry.read())
-                if not (match := best_match(names, table)):
-                    raise InputError("no column names the images")
-                found.append((entry.name, table, match))
         except InputError as error:
             # Carrying on without a file that says it holds the labels would hide its fault.
             if len(entries) == 1 and "label" in entry.name.rpartition("/")[2].lower():
                 raise
             skipped.append(str(error))
+            continue
+        match = best_match(names, table, folder)
+        if match and 2 * match.named >= min(len(names), table.sizes["row"]) and len(table) > 1:
+            found.append((entry.name, table, match))
+        else:
+            skipped.append(f"{entry.name}: it does not name the images and give them labels")
     if len(found) > 1:
-        skipped += [
-            f"{name}: several tables name the images; choose one as the labels" for name, _, _ in found
-        ]
+        skipped += [f"{name}: several tables name the images; choose one as the labels" for name, *_ in found]
     return found[0] if len(found) == 1 else None
 
 

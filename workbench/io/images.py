@@ -10,12 +10,12 @@ from PIL import Image
 
 from workbench.flow import Field, File, InputError, step
 from workbench.flow.kinds import as_field
-from workbench.io.pixels import decode_pixels, to_float
+from workbench.io.pixels import decode_pixels, fitted_size, to_float
 from workbench.io.reading import naming, read_bytes
 
 IMAGE_SUFFIXES = (
     *(".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".tif", ".tiff", ".bmp"),
-    *(".webp", ".heic", ".heif", ".gif", ".pgm", ".ppm", ".pbm"),
+    *(".webp", ".heic", ".heif", ".gif", ".pgm", ".ppm"),
 )
 _CHANNELS = {2: ["grey", "alpha"], 3: ["red", "green", "blue"], 4: ["red", "green", "blue", "alpha"]}
 _LUMA = (0.299, 0.587, 0.114)
@@ -34,9 +34,7 @@ def read_image(path: Annotated[str | Path, File(suffixes=IMAGE_SUFFIXES)]) -> Fi
 
 def as_image(pixels: np.ndarray, file: str) -> xr.DataArray:
     return xr.DataArray(
-        to_float(pixels).copy()
-        if not pixels.flags.writeable and pixels.dtype.kind == "f"
-        else to_float(pixels),
+        to_float(pixels),
         dims=("y", "x", "channel")[: pixels.ndim],
         coords={"channel": _CHANNELS[pixels.shape[2]]} if pixels.ndim == 3 else None,
         name="image",
@@ -65,10 +63,9 @@ def shrink(pixels: np.ndarray, longest: int) -> np.ndarray:
     if longest < 1:
         raise InputError(f"an image cannot be shrunk to {longest} pixels")
     height, width = pixels.shape[:2]
-    scale = longest / max(height, width)
-    if scale >= 1:
+    if max(height, width) <= longest:
         return pixels
-    size = max(1, round(width * scale)), max(1, round(height * scale))
+    size = fitted_size(width, height, longest)
     # Pillow resizes floats one channel at a time, which also keeps alpha from tinting the others.
     planes = [
         Image.fromarray(to_float(plane).astype(np.float32, copy=False)).resize(size, Image.Resampling.BOX)

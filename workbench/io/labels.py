@@ -4,14 +4,14 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import xarray as xr
 
 from workbench.flow import InputError
 from workbench.io.images import IMAGE_SUFFIXES
-from workbench.io.sources import without_shared_folders
+from workbench.io.sources import shared_depth, without_shared_folders
 
 _SPLITS = {
     **dict.fromkeys(["train", "training"], "train"),
@@ -23,16 +23,21 @@ _NAME_HINT = re.compile(r"file|image|img|photo|picture|path|name|sample|(?<![a-z
 
 def folder_labels(names: list[str]) -> dict[str, xr.Variable]:
     """`split` from train, val and test folders, and `label` from the folder that tells the rest apart."""
-    splits, rest = [], []
-    for name in without_shared_folders(names):
-        *folders, file = name.split("/")
-        splits.append(next((_SPLITS[part.lower()] for part in folders if part.lower() in _SPLITS), ""))
-        rest.append("/".join([*(part for part in folders if part.lower() not in _SPLITS), file]))
+    folders = [name.split("/")[:-1] for name in without_shared_folders(names)]
+    splits = [
+        next((_SPLITS[part.lower()] for part in parts if part.lower() in _SPLITS), "") for parts in folders
+    ]
+    if len(set(splits) - {""}) > 1:
+        folders = [[part for part in parts if part.lower() not in _SPLITS] for parts in folders]
+    else:  # Then "valid" or "test" is one of the classes.
+        splits = []
     # A stray picture at the top does not turn the folder that wraps the classes into a class.
-    inside = iter(without_shared_folders([name for name in rest if "/" in name]))
-    classes = [next(inside).rpartition("/")[0].partition("/")[0] if "/" in name else "" for name in rest]
+    shared = shared_depth([parts for parts in folders if parts])
+    classes = [parts[shared] if len(parts) > shared else "" for parts in folders]
     found = {"label": classes, "split": splits}
-    return {name: xr.Variable("sample", np.array(values)) for name, values in found.items() if any(values)}
+    return {
+        name: xr.Variable("sample", np.array(cells, object)) for name, cells in found.items() if any(cells)
+    }
 
 
 class Match(NamedTuple):
@@ -43,28 +48,25 @@ class Match(NamedTuple):
     unmatched: list[str]
     ambiguous: dict[str, list[str]]
 
+    @property
+    def named(self) -> int:
+        return len(self.rows) + len(self.ambiguous)
 
-def best_match(names: list[str], table: xr.Dataset) -> Match | None:
-    """The column that names most images, or None if none names any."""
-    index = _index(names)
-    hinted = [str(column) for column in table if _NAME_HINT.search(str(column))]
-    # Measurements can equal file numbers by chance, so numbers count only where names are expected.
-    columns = [
-        str(column)
-        for place, column in enumerate(table)
-        if table[column].dtype.kind in "OU" or column in hinted or place == 0
-    ]
-    matches = [_match(column, table[column].values, index, names) for column in columns]
-    best = max(
-        matches,
-        key=lambda match: (
-            len(match.rows) + len(match.ambiguous),
-            table[match.column].dtype.kind in "OU",
-            match.column in hinted,
-        ),
+
+def best_match(names: list[str], table: xr.Dataset, folder: str) -> Match | None:
+    """The column that names most images, or None if none names any. `folder` holds them all."""
+    index = _index(names, folder)
+    texts = {name for name in table if table[name].dtype.kind in "OU"}
+    hinted = {name for name in table if _NAME_HINT.search(str(name))}
+    # Measurements and row numbers can equal file numbers by chance, so numbers are tried only
+    # where names are expected, and count for half.
+    columns = [name for place, name in enumerate(table) if name in texts | hinted or place == 0]
+    matches = [_match(str(name), table[name].values, index, names) for name in columns]
+    return max(
+        (match for match in matches if match.named),
+        key=lambda match: (match.named * (2 if match.column in texts else 1), match.column in hinted),
         default=None,
     )
-    return best if best and (best.rows or best.ambiguous) else None
 
 
 def table_labels(names: list[str], table: xr.Dataset, match: Match) -> dict[str, xr.Variable]:
@@ -85,8 +87,8 @@ def table_labels(names: list[str], table: xr.Dataset, match: Match) -> dict[str,
 def _take(column: xr.Variable, rows: np.ndarray) -> xr.Variable:
     values = column.values[rows]
     if (rows < 0).any():
-        missing = {"O": "", "U": "", "M": np.datetime64("NaT", "s")}.get(values.dtype.kind, np.nan)
-        values = np.where(rows < 0, missing, values)  # type: ignore[arg-type]
+        missing: Any = {"O": "", "U": "", "M": np.datetime64("NaT", "s")}.get(values.dtype.kind, np.nan)
+        values = np.where(rows < 0, missing, values)
     return xr.Variable("sample", values, column.attrs)
 
 
@@ -96,7 +98,7 @@ def _exact(name: str) -> str:
 
 
 def _any_case(name: str) -> str:
-    return _exact(name).casefold()
+    return _exact(unicodedata.normalize("NFKC", name)).casefold()
 
 
 def _any_extension(name: str) -> str:
@@ -124,13 +126,13 @@ def _endings(name: str) -> list[str]:
     return ["/".join(parts[start:]) for start in range(len(parts))]
 
 
-def _index(names: list[str]) -> list[_Lookup]:
+def _index(names: list[str], folder: str) -> list[_Lookup]:
     index = [_Lookup(defaultdict(list), defaultdict(list)) for _ in _SPELLINGS]
     for spell, lookup in zip(_SPELLINGS, index, strict=True):
         for image, (name, short) in enumerate(zip(names, without_shared_folders(names), strict=True)):
             for whole in {spell(name), spell(short)}:
                 lookup.whole[whole].append(image)
-            for ending in _endings(spell(name)):
+            for ending in _endings(spell(f"{folder}/{name}")):
                 lookup.endings[ending].append(image)
     return index
 

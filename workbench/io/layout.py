@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from workbench.io.cells import MISSING, is_number, is_value
-from workbench.io.names import is_unit, split_units
+from workbench.io.cells import MISSING, is_number, is_value, tidy
+from workbench.io.names import is_unit
 
 SPACES = " "
 _FILE_NAME = re.compile(r".+\.(png|jpe?g|tiff?|bmp|webp|heic)", re.IGNORECASE)
@@ -40,7 +40,7 @@ def split_rows(lines: list[str], separator: str) -> list[Row]:
     reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True)
     rows, line = [], 0
     for cells in reader:
-        cells = [cell.strip() for cell in cells if cell or separator != SPACES]
+        cells = [tidy(cell) for cell in cells if cell or separator != SPACES]
         if any(cells):
             rows.append(Row(line, cells))
         line = reader.line_num
@@ -49,19 +49,17 @@ def split_rows(lines: list[str], separator: str) -> list[Row]:
 
 def find_separator(lines: list[str]) -> str:
     """The separator that gives the most regular table. In a tie, commas are likelier to be decimal."""
-    split = {mark: split_rows(lines, mark) for mark in ("\t", ";", "|", ",", SPACES)}
-    regular = {mark: _regularity(rows) for mark, rows in split.items() if mark != SPACES}
-    best = max(regular, key=lambda mark: regular[mark])
-    if best == "," and _is_one_column_of_decimal_commas(split[","]):
+    split = {mark: split_rows(lines, mark) for mark in ("\t", ";", "|", ",")}
+    best = max(split, key=lambda mark: _regularity(split[mark]))
+    words = split_rows(lines, SPACES)
+    numbers_between_spaces = _numeric_share(words) if _regularity(words) else 0
+    if not _regularity(split[best]):
+        return SPACES if numbers_between_spaces else "\t"
+    if best != ",":
+        return best
+    if _is_one_column_of_decimal_commas(split[","]):
         return ";"
-    spaced = _numeric_share(split[SPACES]) if _regularity(split[SPACES]) else 0
-    if not regular[best]:
-        return SPACES if spaced else "\t"
-    return (
-        SPACES
-        if best == "," and spaced == 1 and _numeric_share(split[","]) < 1 and _no_edge_commas(split[SPACES])
-        else best
-    )
+    return SPACES if numbers_between_spaces == 1 and _numeric_share(split[","]) < 1 else ","
 
 
 def _typical(rows: list[Row]) -> list[Row]:
@@ -81,16 +79,11 @@ def _numeric_share(rows: list[Row]) -> float:
     return sum(map(is_number, cells)) / max(1, len(cells))
 
 
-def _no_edge_commas(rows: list[Row]) -> bool:
-    return not any(cell.endswith(",") for row in _typical(rows) for cell in row.cells)
-
-
 def _is_one_column_of_decimal_commas(rows: list[Row]) -> bool:
-    first, *others = rows
-    single = len(first.cells) == 1 and all(
-        is_number(",".join(row.cells)) or row.cells[0] in MISSING for row in others
-    )
-    return single and not any("." in row.cells[0] for row in others)
+    """One heading above lines such as 1,5. With two headings, or none, those are two columns."""
+    if any(len(row.cells) > 1 and not is_number(",".join(row.cells)) for row in rows):
+        return False
+    return len(rows[0].cells) == 1 and not is_number(rows[0].cells[0])
 
 
 def find_layout(rows: list[Row]) -> Layout:
@@ -100,15 +93,19 @@ def find_layout(rows: list[Row]) -> Layout:
     used = {place for place, count in counts.items() if 2 * count > len(typical)} or set(counts)
     numeric = {place for place in counts if _holds_values([row.cell(place) for row in typical])}
     start = _start_of_values(rows, numeric, used) if numeric else _start_of_words(rows, used)
-    # Rows whose values are all missing look like neither, and belong to the data.
-    while (
-        start > 1
-        and _is_valueless(rows[start - 1], numeric)
-        and not _is_units(rows[start - 1])
-        and _covers(rows[start - 2], used)
-    ):
+    while numeric and start > 0 and _is_flawed_data(rows[start - 1], rows[: start - 1], numeric, used):
         start -= 1
     return Layout(*_headings(rows[:start], used), rows[start:])
+
+
+def _is_flawed_data(row: Row, above: list[Row], numeric: set[int], used: set[int]) -> bool:
+    """A first row with missing or mistyped values must not pass for the headings."""
+    if _names_a_file(row) and _covers(row, used):
+        return True
+    if not any(_covers(other, used) for other in above[-50:]) or _is_units(row):
+        return False
+    some_values = _covers(row, used) and any(is_value(row.cell(place)) for place in numeric)
+    return some_values or _is_valueless(row, numeric)
 
 
 def _holds_values(cells: list[str]) -> bool:
@@ -122,12 +119,8 @@ def _is_valueless(row: Row, numeric: set[int]) -> bool:
 
 def _covers(row: Row, used: set[int]) -> bool:
     """Whether the row is wide enough to name the columns. An index column often has no name."""
-    return (
-        len(row.filled & used) >= min(2, len(used))
-        or (row.filled >= used - {min(used)} != set()
-        and len(row.cells) > 1
-        and not row.cell(min(used)))
-    )
+    named = len(row.filled & used) + (not row.cell(min(used)))
+    return bool(row.filled & used) and named >= max(min(2, len(used)), len(used) / 2)
 
 
 def _start_of_values(rows: list[Row], numeric: set[int], used: set[int]) -> int:
@@ -140,8 +133,7 @@ def _start_of_values(rows: list[Row], numeric: set[int], used: set[int]) -> int:
         values = sum(map(is_value, cells))
         if not values or (values < len(cells) and (2 * values <= len(cells) or not is_value(cells[0]))):
             continue
-        above = [row for row in rows[previous + 1 : place] if not _is_valueless(row, numeric)]
-        names = next((row.cells for row in reversed(above) if _covers(row, used)), None)
+        names = _last_heading(rows[previous + 1 : place], numeric, used)
         # A lone row of words amid the data is a slip in it, and not the heading of a new table.
         apart = row.line - rows[previous].line > 2 or heading is None
         if start < 0 or (names and names != heading and apart):
@@ -151,42 +143,46 @@ def _start_of_values(rows: list[Row], numeric: set[int], used: set[int]) -> int:
     return max(sizes, key=lambda start: (sizes[start], start), default=1)
 
 
+def _last_heading(rows: list[Row], numeric: set[int], used: set[int]) -> list[str] | None:
+    for row in reversed(rows):
+        if _covers(row, used) and not _is_valueless(row, numeric) and not _names_a_file(row):
+            return row.cells
+    return None
+
+
 def _start_of_words(rows: list[Row], used: set[int]) -> int:
-    """With no values to go by, the first full row is the heading, unless it looks like the others."""
-    full = (
-        place
-        for place, row in enumerate(rows)
-        if row.filled >= used and not row.cells[0].endswith(":") and not row.cells[0].startswith("# ")
-    )
+    """With no values to go by, the first full row is the heading, unless it names a file."""
+    full = (place for place, row in enumerate(rows) if row.filled >= used and not _is_remark(row))
     place = next(full, 0)
-    first, others = rows[place], [row for row in rows[place + 1 :] if row.cells != rows[place].cells]
-    recurs = any(first.cell(column) == row.cell(column) for row in others for column in used)
-    return place if any(map(_FILE_NAME.fullmatch, first.cells)) or (recurs and len(used) == 1) else place + 1
+    return place if _names_a_file(rows[place]) else place + 1
+
+
+def _names_a_file(row: Row) -> bool:
+    return any(map(_FILE_NAME.fullmatch, row.cells))
+
+
+def _is_remark(row: Row) -> bool:
+    return row.cells[0].endswith(":") or row.cells[0].startswith("# ")
 
 
 def _is_units(row: Row) -> bool:
-    cells = [cell for cell in row.cells if cell]
-    units = sum(is_unit(cell) or not split_units(cell)[0] for cell in cells)
-    return units > 0 and 2 * units >= sum(cell not in MISSING for cell in cells)
+    cells = [cell for cell in row.cells if cell not in MISSING]
+    units = sum(is_unit(cell) or cell[0] + cell[-1] in ("()", "[]") for cell in cells)
+    return 2 * units >= len(cells) and not any(map(is_value, cells))
 
 
 def _headings(above: list[Row], used: set[int]) -> tuple[Row | None, Row | None, Row | None]:
-    above = list(above)
+    """The rows of groups, names and units, working up from the data."""
     units = None
-    if (
-        len(above) > 1
-        and _is_units(above[-1])
-        and _covers(above[-2], used)
-        and len(above[-2].filled) >= len(above[-1].filled) - 1
-    ):
-        units = above.pop()
+    stacked = len(above) > 1 and above[-2].line == above[-1].line - 1
+    if stacked and _is_units(above[-1]) and _covers(above[-2], used):
+        *above, units = above
     if not above:
         return None, None, units
-    names = above.pop()
-    groups = above[-1] if above and above[-1].line == names.line - 1 else None
-    # A title fills only the first cell.
-    if groups and groups.filled == {min(used)} and len(used) > 1:
-        groups = None
-    if not _covers(names, used) and not (groups and names.filled | groups.filled >= used):
-        return None, None, units
-    return groups, names, units
+    names = above[-1]
+    # A title fills only the first cell, and a preamble stands apart or has colons.
+    adjacent = [row for row in above[-2:-1] if row.line == names.line - 1 and not _is_remark(row)]
+    groups = next((row for row in adjacent if row.filled != {min(used)}), None)
+    if _covers(names, used) or (groups and names.filled | groups.filled >= used):
+        return groups, names, units
+    return None, None, units

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 _SYMBOL = (
     r"(?:[pnµμumcdkMG]?(?:m|s|g|N|Nm|Pa|Hz|V|A|W|J|T|rad|bar|L|l)"
-    r"|°[CF]?|K|Å|%|deg|degrees?|degC|dps|rpm|RPM|rev|sec|seconds?|min|h|px|dB|µ?in|inch|microns?|counts?)"
+    r"|°[CF]?|K|Å|%|deg|degrees?|degC|dps|rpm|RPM|rev|sec|seconds?|min|h|px|dB|µ?in|inch|microns?"
+    r"|counts|LSB|ppm|psi|gauss|[kM]?Ω|ohms?|HRC|HV)"
     r"(?:\^?-?[1-4]|[²³])?"
 )
 _UNIT = re.compile(rf"(?:1/)?{_SYMBOL}(?:[/*·. ]{_SYMBOL})*")

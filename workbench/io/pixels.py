@@ -3,6 +3,7 @@
 Pillow cuts 16-bit colour to 8 bits, so PNG, TIFF and HEIC each have a library of their own.
 """
 
+import logging
 from collections.abc import Callable
 from io import BytesIO
 from typing import Any, NamedTuple
@@ -13,7 +14,10 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from workbench.flow import InputError
 from workbench.io.reading import decoding
 
-MAX_PIXELS = 160_000_000
+MAX_PIXELS = 250_000_000
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Its own limit is below the 200 megapixels of some phones.
+# libpng remarks on every interlaced file.
+logging.getLogger("imagecodecs").setLevel(logging.ERROR)
 _PILLOW_FORMATS = ("JPEG", "PNG", "BMP", "WEBP", "GIF", "PPM")
 _TIFF_MAGIC = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
@@ -53,7 +57,7 @@ def to_float(pixels: np.ndarray) -> np.ndarray:
         return pixels.astype(np.float64 if pixels.itemsize >= 8 else np.float32, order="C", copy=False)
     limits = np.iinfo(pixels.dtype)
     # float32 has 24 bits, too few to tell all 32-bit levels apart.
-    scaled = pixels.astype(np.float32 if pixels.itemsize <= 2 else np.float64, order="C")
+    scaled: np.ndarray = pixels.astype(np.float32 if pixels.itemsize <= 2 else np.float64, order="C")
     if limits.min:
         scaled -= limits.min
     scaled /= limits.max - limits.min
@@ -115,7 +119,7 @@ def _png_pixels(content: bytes) -> np.ndarray:
 def _pillow_pixels(picture: Image.Image, longest: int | None) -> np.ndarray:
     if longest:
         # A JPEG can be decoded at 1/2, 1/4 or 1/8 of its size for a fraction of the work.
-        picture.draft(None, _scaled_up(picture.size, longest / max(picture.size)))
+        picture.draft(None, fitted_size(*picture.size, longest))
     if picture.mode == "I":  # Pillow holds a 16-bit PGM in 32 bits.
         return np.asarray(picture).astype(np.uint16)
     if picture.mode not in ("L", "LA", "RGB", "RGBA", "F"):
@@ -124,8 +128,9 @@ def _pillow_pixels(picture: Image.Image, longest: int | None) -> np.ndarray:
     return np.asarray(picture)
 
 
-def _scaled_up(size: tuple[int, int], scale: float) -> tuple[int, int]:
-    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+def fitted_size(width: int, height: int, longest: int) -> tuple[int, int]:
+    scale = longest / max(width, height)
+    return max(1, round(width * scale)), max(1, round(height * scale))
 
 
 def _heic_header(content: bytes) -> Header:

@@ -2,12 +2,13 @@
 
 import functools
 import io
+import itertools
 import os
 import re
 import unicodedata
 import zipfile
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from workbench.flow import InputError
@@ -40,22 +41,30 @@ class Entry(NamedTuple):
             return member.read(info.file_size)
 
 
-def list_entries(sources: list[Path]) -> list[Entry]:
-    """Every file but the clutter, in natural order, named from the deepest folder that holds them all."""
+def list_entries(sources: list[Path]) -> tuple[str, list[Entry]]:
+    """The deepest folder that holds every file, and the files, named from there and in natural order."""
     entries: dict[tuple[str, str], Entry] = {}
     for source in sources:
         with naming(source.name):
-            for entry in _entries(Path(os.path.abspath(source))):  # noqa: PTH100 (a link keeps its own name)
+            # Unlike `resolve`, this leaves a link its own name.
+            for entry in _entries(Path(os.path.abspath(source))):  # noqa: PTH100
                 entries[entry.path, entry.member] = entry
                 if len(entries) > MAX_FILES:
                     raise InputError(f"it holds more than the limit of {MAX_FILES:,} files")
-    names = without_shared_folders([entry.name for entry in entries.values()])
+    paths = [entry.name for entry in entries.values()]
+    names = without_shared_folders(paths)
+    folder = PurePosixPath(paths[0].removesuffix(names[0])).name if paths else ""
     named = [entry._replace(name=name) for entry, name in zip(entries.values(), names, strict=True)]
-    return sorted(named, key=lambda entry: (natural_order(entry.name), entry.name))
+    return folder, sorted(named, key=lambda entry: (natural_order(entry.name), entry.name))
+
+
+def shared_depth(folders: list[list[str]]) -> int:
+    """How many folders, from the top, all the paths have in common."""
+    return len(list(itertools.takewhile(lambda level: len(set(level)) == 1, zip(*folders, strict=False))))
 
 
 def without_shared_folders(names: list[str]) -> list[str]:
-    shared = len(os.path.commonprefix([name.split("/")[:-1] for name in names]))  # noqa: RUF071 (whole parts)
+    shared = shared_depth([name.split("/")[:-1] for name in names])
     return [name.split("/", shared)[-1] for name in names]
 
 

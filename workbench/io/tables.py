@@ -16,7 +16,7 @@ import pandas as pd
 import xarray as xr
 
 from workbench.flow import File, InputError, Table, step
-from workbench.io.cells import MISSING, BadCell, decimal_marks, interpret
+from workbench.io.cells import MISSING, BadCell, decimal_marks, interpret, is_doubtful, is_value
 from workbench.io.layout import SPACES, Layout, Row, find_layout, find_separator, split_rows
 from workbench.io.names import split_units, unique_names
 from workbench.io.reading import decode_text, naming, read_bytes
@@ -73,8 +73,9 @@ def _parse_text(text: str, separator: str) -> xr.Dataset:
 
 def _tidy_text(text: str) -> str:
     text = text.rstrip("\0\x1a")
-    if "\0" in text:
+    if len(re.findall(r"[\0-\x08\x0e-\x19]", text[:4000])) > 2 + len(text[:4000]) / 50:
         raise InputError("it is not text or a workbook; save it as CSV (UTF-8) or .xlsx")
+    text = text.replace("\0", "")  # Instruments pad their texts with these.
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if (count := text.count("\n")) > MAX_ROWS:
@@ -83,7 +84,8 @@ def _tidy_text(text: str) -> str:
 
 
 def _first_lines(text: str) -> list[str]:
-    lines, position = [], 0
+    lines: list[str] = []
+    position = 0
     while (
         position < len(text)
         and len(lines) < _SAMPLE_LINES
@@ -99,26 +101,25 @@ def _first_lines(text: str) -> list[str]:
 def _cut_footer(body: str, layout: Layout, separator: str) -> tuple[str, list[str]]:
     """Split off the remarks and totals below the last row."""
     lines = body.rsplit("\n", 30)
-    rows = [
-        row
-        for row in split_rows(["", *lines[1:]], separator)
-        if '"' not in lines[row.line] or lines[row.line].count('"') % 2 == 0
-    ]
-    width = len(layout.data[0].filled)
     end = len(lines)
-    numeric_first = bool(decimal_marks([layout.data[0].cells[0]])) or layout.data[0].cells[0].isdigit()
-    for row in reversed(rows):
-        first = row.cells[min(row.filled)]
-        words = not any(character.isdigit() for character in first[:2])
-        below_gap = any(not line.strip(f"{separator} ") for line in lines[max(1, row.line - 4) : row.line])
-        lone = len(row.filled) == 1 < width and (len(row.cells) == 1 or below_gap or numeric_first)
-        remark = (
-            words and (lone or (separator == SPACES and numeric_first)) and (numeric_first or " " in first)
-        )
-        if not (_TOTAL.fullmatch(first) and width > 1) and not remark:
-            break
-        end = row.line
+    while end > 1 and _is_footer(lines[end - 1], layout.data[0], separator):
+        end -= 1
     return "\n".join(lines[:end]), lines[end:]
+
+
+def _is_footer(line: str, first_row: Row, separator: str) -> bool:
+    cells = [cell for row in split_rows([line], separator) for cell in row.cells if cell]
+    if not cells or line.startswith("```"):
+        return True
+    if len(first_row.filled) == 1 or line.count('"') % 2 or cells[0] in MISSING or is_value(cells[0]):
+        return False
+    if _TOTAL.fullmatch(cells[0]):
+        return any(map(is_value, cells))
+    # A lone name may be a row with no values, unless it is a sentence or stands where a number should.
+    for_a_number = is_value(first_row.cells[0])
+    if separator == SPACES:
+        return for_a_number and 2 * sum(map(is_value, cells)) < len(cells)
+    return len(cells) == 1 and (for_a_number or cells[0].count(" ") > 1 or ": " in cells[0])
 
 
 def _without_asides(body: str, lines: list[str], layout: Layout, separator: str) -> str:
@@ -134,7 +135,7 @@ def _without_asides(body: str, lines: list[str], layout: Layout, separator: str)
 def _read_body(body: str, layout: Layout, separator: str) -> xr.Dataset:
     sample = split_rows(_first_lines(body), separator)
     marks = decimal_marks({cell for row in sample for cell in row.cells[:100]})
-    frame = _read_frame(body, sample, layout, separator, "," if marks == {","} and separator != "," else ".")
+    frame = _read_frame(body, sample, layout, separator, marks)
     blank = frame.isna()
     kept = frame[~blank.all(axis="columns")] if blank.to_numpy().any() else frame
     headings = _headings(layout, len(frame.columns), separator)
@@ -156,29 +157,34 @@ def _read_body(body: str, layout: Layout, separator: str) -> xr.Dataset:
     return _named(columns, headings)
 
 
-def _read_frame(body: str, sample: list[Row], layout: Layout, separator: str, decimal: str) -> pd.DataFrame:
+def _read_frame(
+    body: str, sample: list[Row], layout: Layout, separator: str, marks: set[str]
+) -> pd.DataFrame:
     """Every column, as numbers where it has only plain ones and as text otherwise."""
     width = max(len(row.cells) for row in [*sample, *filter(None, [layout.names])])
     if width > MAX_COLUMNS:
         raise InputError(f"it has {width:,} columns; the limit is {MAX_COLUMNS:,}")
-    plain = re.compile(rf"[-+]?(?!0[0-9]+$|[0-9]{{16}})[0-9]+([{decimal}][0-9]*)?([eE][-+]?[0-9]+)?|")
-    text = {place for place in range(width) if not all(plain.fullmatch(row.cell(place)) for row in sample)}
-    if re.search(r'\n"?0[0-9]', body) or re.search(rf'{re.escape(separator)}"?0[0-9]', body):
-        # Somewhere there is an 007, and any column of whole numbers may be the one that holds it.
-        text |= {place for place in range(width) if _is_whole(place, sample)}
+    decimal = "," if marks == {","} and separator != "," else "."
+    columns = [{row.cell(place) for row in sample} - MISSING for place in range(width)]
+    plain = {place for place, cells in enumerate(columns) if _are_plain(cells, decimal)}
+    if separator == ";" and not marks:
+        plain = {place for place in plain if not any(map(is_doubtful, columns[place]))}
+    whole = {place for place in plain if _is_whole(place, sample)}
+    if whole and any(re.search(rf'{re.escape(start)}"?0[0-9]', body) for start in ("\n", separator)):
+        plain -= whole  # Somewhere there is an 007, and any of these may hold it.
+    places = range(width + 1)  # One more, to see whether any later row is too long.
     try:
         return pd.read_csv(
             BytesIO(body.encode()),
             sep=r"\s+" if separator == SPACES else separator,
-            names=range(width + 1),  # One more, to see whether any later row is too long.
+            names=places,
             index_col=False,
-            dtype=dict.fromkeys(text, "str"),
+            dtype={place: object for place in places if place not in plain},
             decimal=decimal,
             keep_default_na=False,
-            na_values=[""],
+            na_values={place: MISSING if place in plain else {""} for place in places},
             skipinitialspace=True,
             low_memory=False,
-            float_precision="round_trip",
         )
     except pd.errors.ParserError as error:
         if found := re.search(r"in line (\d+), saw (\d+)", str(error)):
@@ -187,6 +193,12 @@ def _read_frame(body: str, sample: list[Row], layout: Layout, separator: str, de
                 f"line {line} has {found[2]} values, but the table has {width} columns"
             ) from None
         raise
+
+
+def _are_plain(cells: set[str], decimal: str) -> bool:
+    """Numbers that pandas reads by itself, and no identifiers: no leading zero, and no 16 digits."""
+    plain = re.compile(rf"[-+]?(?!0[0-9]+$|[0-9]{{16}})[0-9]+([{decimal}][0-9]*)?([eE][-+]?[0-9]+)?")
+    return bool(cells) and all(map(plain.fullmatch, cells))
 
 
 def _is_whole(place: int, sample: list[Row]) -> bool:
@@ -218,7 +230,8 @@ def _headings(layout: Layout, width: int, separator: str) -> list[tuple[str, str
     headings, group = [], ""
     for above, title, unit in zip(groups, names, units, strict=True):
         group = above or group  # A merged cell has its text only in its first column.
-        unit = "" if unit in MISSING else split_units(unit)[1] if unit[0] in "([" else unit
+        unit = unit[1:-1].strip() if unit[:1] + unit[-1:] in ("()", "[]") else unit
+        unit = "" if unit in MISSING or unit == title else unit
         headings.append((group, title, unit) if title else ("", above, unit))
     return headings
 
@@ -245,6 +258,7 @@ def _named(columns: dict[int, tuple[np.ndarray, str]], headings: list[tuple[str,
         group, title, row_units = headings[place]
         title = title or f"column_{number}"
         name, units = split_units(title) if values.dtype.kind in "fiu" else (title, "")
+        units = "" if units == "-" else units
         described.append((group, title, name or title, units or row_units or cell_units, values))
     names = Counter(name for _, _, name, _, _ in described)
     titles = Counter(title for _, title, _, _, _ in described)
