@@ -1,6 +1,7 @@
 """What labels, units and forgiving readers cost beside the bare libraries."""
 
 import tempfile
+import time
 import zipfile
 from collections.abc import Callable, Iterator
 from io import BytesIO
@@ -42,6 +43,7 @@ def _photo(path: Path) -> Iterator[Row]:
     coarse = np.random.default_rng(0).integers(0, 256, (400, 500, 3), np.uint8)
     Image.fromarray(coarse).resize((5000, 4000)).save(path, quality=90)
     images, photo = io.read_images(path), io.read_image(path)
+    rgb = photo.values
     yield _beside(
         "read_image, 20-megapixel JPEG",
         lambda: io.read_image(path),
@@ -57,8 +59,8 @@ def _photo(path: Path) -> Iterator[Row]:
     yield _beside(
         "to_grey of it",
         lambda: io.to_grey(photo),
-        "NumPy's weighted average",
-        lambda: np.average(photo.values, axis=2, weights=np.float32([0.299, 0.587, 0.114])),
+        "NumPy channel by channel",
+        lambda: 0.299 * rgb[..., 0] + 0.587 * rgb[..., 1] + 0.114 * rgb[..., 2],
     )
 
 
@@ -68,7 +70,8 @@ def _zip(path: Path) -> Iterator[Row]:
     with zipfile.ZipFile(path, "w") as archive:
         for number in range(10_000):
             archive.writestr(f"class_{number % 5}/{number}.jpg", jpeg.getvalue())
+    start = time.perf_counter()
     images = io.read_images(path)
-    yield Row("read_images, zip of 10,000", f"{median_seconds(lambda: io.read_images(path), 1):.1f} s")
+    yield Row("read_images, zip of 10,000", f"{time.perf_counter() - start:.1f} s")
     seconds = median_seconds(lambda: [io.load_image(images, index) for index in range(0, 10_000, 20)], 3)
     yield Row("load_image from it, 64 × 64", f"{1000 * seconds / 500:.2f} ms an image")

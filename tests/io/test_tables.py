@@ -1,5 +1,6 @@
 import csv
 import datetime
+import zipfile
 from io import StringIO
 
 import numpy as np
@@ -60,6 +61,9 @@ def test_encodings(tmp_path, encoding):
         ("0,1 2,5\n0,2 3,5\n", {"column_1": [0.1, 0.2], "column_2": [2.5, 3.5]}),
         ("a.png,fine\nb.png,rough\n", {"column_1": ["a.png", "b.png"], "column_2": ["fine", "rough"]}),
         ("Labels\nfile,label\na,None\nb,NA\nc,x\n", {"file": ["a", "b", "c"], "label": ["None", "NA", "x"]}),
+        ("Study, May\nfile,kind\na.png,x\nb.png,y\n", {"file": ["a.png", "b.png"], "kind": ["x", "y"]}),
+        ("# x: 5\n# y: 3\n1 2\n4 5\n", {"column_1": [1, 4], "column_2": [2, 5]}),
+        ("#,z\n1,5\n2,6\n", {"#": [1, 2], "z": [5, 6]}),
         ("z\n1,5\n2\n3,25\n", {"z": [1.5, 2, 3.25]}),
         ("z\n1.5\n\n2\n", {"z": [1.5, 2]}),
         ("file\nmy a.png\nmy b.png\n", {"file": ["my a.png", "my b.png"]}),
@@ -160,6 +164,32 @@ def test_workbook(tmp_path):
     assert io.sheet_names(tmp_path / "a.xlsx") == ["Sheet", "Results"]
     with pytest.raises(InputError, match=r"a\.xlsx: it has no sheet 'Data'; its sheets are: Sheet, Results"):
         io.read_table(tmp_path / "a.xlsx", sheet="Data")
+
+
+def test_merged_and_stray_cells(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["specimen", "Ra"], [None, "µm"], ["A", 0.5], [None, 0.6], ["B", 0.7]]:
+        book.active.append(row)
+    book.active.merge_cells("A1:A2")
+    book.active.merge_cells("A3:A4")
+    book.save(tmp_path / "a.xlsx")
+    table = io.read_table(tmp_path / "a.xlsx")
+    assert (list(table.specimen), table.Ra.units) == (["A", "A", "B"], "µm")
+    book.active["XFD9000"] = "stray"
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match="reaches to cell XFD9000"):
+        io.read_table(tmp_path / "a.xlsx")
+
+
+def test_open_document(tmp_path):
+    title = '<table:table-cell office:value-type="string"><text:p>Ra</text:p></table:table-cell>'
+    number = '<table:table-cell office:value-type="float" office:value="0.5"/>'
+    rows = "".join(f"<table:table-row>{cell}</table:table-row>" for cell in (title, number))
+    with zipfile.ZipFile(tmp_path / "a.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="Data">{rows}</table:table>')
+    assert list(io.read_table(tmp_path / "a.ods").Ra) == [0.5]
 
 
 def test_instrument_files(reference_data):

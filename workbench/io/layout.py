@@ -3,10 +3,12 @@
 import csv
 import re
 from collections import Counter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from workbench.io.cells import MISSING, is_number, is_value, tidy
 from workbench.io.names import is_unit
+
+Item = TypeVar("Item")
 
 SPACES = " "
 _FILE_NAME = re.compile(r".+\.(png|jpe?g|tiff?|bmp|webp|heic)", re.IGNORECASE)
@@ -62,7 +64,7 @@ def find_separator(lines: list[str]) -> str:
     return SPACES if numbers_between_spaces == 1 and _numeric_share(split[","]) < 1 else ","
 
 
-def _typical(rows: list[Row]) -> list[Row]:
+def _typical(rows: list[Item]) -> list[Item]:
     """The later rows, which are clear of titles and preambles."""
     return rows[len(rows) // 2 :]
 
@@ -102,7 +104,8 @@ def _is_flawed_data(row: Row, above: list[Row], numeric: set[int], used: set[int
     """A first row with missing or mistyped values must not pass for the headings."""
     if _names_a_file(row) and _covers(row, used):
         return True
-    if not any(_covers(other, used) for other in above[-50:]) or _is_units(row):
+    headed = any(_covers(other, used) and not any(map(is_value, other.cells)) for other in above[-50:])
+    if not headed or _is_units(row) or _is_comment(row):
         return False
     some_values = _covers(row, used) and any(is_value(row.cell(place)) for place in numeric)
     return some_values or _is_valueless(row, numeric)
@@ -131,7 +134,11 @@ def _start_of_values(rows: list[Row], numeric: set[int], used: set[int]) -> int:
     for place, row in enumerate(rows):
         cells = [cell for column in checked if (cell := row.cell(column)) not in MISSING]
         values = sum(map(is_value, cells))
-        if not values or (values < len(cells) and (2 * values <= len(cells) or not is_value(cells[0]))):
+        if (
+            _is_comment(row)
+            or not values
+            or (values < len(cells) and (2 * values <= len(cells) or not is_value(cells[0])))
+        ):
             continue
         names = _last_heading(rows[previous + 1 : place], numeric, used)
         # A lone row of words amid the data is a slip in it, and not the heading of a new table.
@@ -151,14 +158,21 @@ def _last_heading(rows: list[Row], numeric: set[int], used: set[int]) -> list[st
 
 
 def _start_of_words(rows: list[Row], used: set[int]) -> int:
-    """With no values to go by, the first full row is the heading, unless it names a file."""
+    """With no values to go by, the data starts with the file names, or else below the first full row."""
+    files = [_names_a_file(row) for row in rows]
+    if all(_typical(files)):
+        return files.index(True)
     full = (place for place, row in enumerate(rows) if row.filled >= used and not _is_remark(row))
     place = next(full, 0)
-    return place if _names_a_file(rows[place]) else place + 1
+    return place if files[place] else place + 1
 
 
 def _names_a_file(row: Row) -> bool:
     return any(map(_FILE_NAME.fullmatch, row.cells))
+
+
+def _is_comment(row: Row) -> bool:
+    return " ".join(row.cells).startswith("# ")
 
 
 def _is_remark(row: Row) -> bool:
@@ -177,7 +191,8 @@ def _headings(above: list[Row], used: set[int]) -> tuple[Row | None, Row | None,
     stacked = len(above) > 1 and above[-2].line == above[-1].line - 1
     if stacked and _is_units(above[-1]) and _covers(above[-2], used):
         *above, units = above
-    if not above:
+    # A comment can name the columns, but "# width: 5" does not.
+    if not above or (_is_comment(above[-1]) and re.search("[:=]", "".join(above[-1].cells))):
         return None, None, units
     names = above[-1]
     # A title fills only the first cell, and a preamble stands apart or has colons.

@@ -53,7 +53,7 @@ def parse_table(content: bytes, sheet: str = "") -> xr.Dataset:
 
 def _parse_text(text: str, separator: str) -> xr.Dataset:
     text = _tidy_text(text)
-    if declared := re.match(r'"?sep=([^\n"])"?[^\n]*', text):  # Excel's own way to name the separator.
+    if declared := re.match(r'"?sep=([,;|:\t])"?[^\n]*', text):  # Excel's own way to name the separator.
         separator, text = declared[1], text[declared.end() :]
     lines = _first_lines(text)
     separator = separator or find_separator(lines[:200] + lines[200:][-200:])
