@@ -1,0 +1,4 @@
+"""What a person touches: controls, views, pages, the server and the command line.
+
+A notebook imports `widgets.notebook`.
+"""

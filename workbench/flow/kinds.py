@@ -18,6 +18,14 @@ class Kind:
     name: str
     accept: Callable[[Any], Any] = lambda value: value
 
+    def admits(self, other: "Kind") -> bool:
+        """Whether a port of this kind can be wired to a result of that kind."""
+        return other.name in (self.name, "data", *_ALSO_ADMITS.get(self.name, ())) or self.name == "data"
+
+
+# An image collection is a table of labels too.
+_ALSO_ADMITS = {"table": ("images",)}
+
 
 def dataset_with(*names: str, called: str) -> Callable[[Any], xr.Dataset]:
     """An `accept` for datasets that must hold the named variables or coordinates."""

@@ -5,6 +5,7 @@ import importlib
 import inspect
 import os
 import pkgutil
+import re
 import typing
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -54,6 +55,10 @@ class Argument:
         return self.default is inspect.Parameter.empty
 
     @property
+    def optional(self) -> bool:
+        return self.default is None
+
+    @property
     def label(self) -> str:
         return self.setting.label or self.name.replace("_", " ").capitalize()
 
@@ -67,10 +72,19 @@ class Argument:
         schema = self._adapter.json_schema()
         return schema.get("anyOf", [schema])[0]
 
+    def parse(self, text: str) -> Any:
+        """Typed text as a value for `check`: lists have commas, and nothing at all means None."""
+        text = text.strip()
+        if self.schema.get("type") == "array":
+            return [item.strip(" '\"") for item in re.split("[,;]", text.strip("[]")) if item.strip()]
+        if self.optional and text.casefold() in ("", "none", "null"):
+            return None
+        return text.replace(",", ".") if self.schema.get("type") == "number" else text
+
     def check(self, value: Any) -> Any:
         """The value as the step expects it, or an InputError that names the argument."""
         if self.kind:
-            if value is None and self.default is None:
+            if value is None and self.optional:
                 return None
             try:
                 return self.kind.accept(value)

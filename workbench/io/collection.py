@@ -18,6 +18,7 @@ from workbench.io.sources import Entry, list_entries
 from workbench.io.tables import TABLE_SUFFIXES, parse_table, read_table
 
 _COORDINATES = ("sample", "path", "member", "width", "height", "digest")
+_PAPERWORK = ("readme", "license", "licence")
 _TABLES_TRIED = 20
 _Chosen = tuple[str, xr.Dataset, Match]
 
@@ -40,6 +41,7 @@ def read_images(
     if not sources:
         raise InputError("choose a folder, a zip or some image files")
     folder, entries = list_entries(sources)
+    entries = [entry for entry in entries if not _is_paperwork(entry.name)]
     images, skipped = _survey([entry for entry in entries if entry.name.lower().endswith(IMAGE_SUFFIXES)])
     if not images.sizes["sample"]:
         called = ", ".join(path.name for path in sources[:3])
@@ -57,6 +59,10 @@ def read_images(
         if not entry.name.lower().endswith(IMAGE_SUFFIXES + TABLE_SUFFIXES)
     ]
     return _labelled(images, chosen).assign_attrs(skipped_files=skipped)
+
+
+def _is_paperwork(name: str) -> bool:
+    return name.rpartition("/")[2].lower().removesuffix(".txt").removesuffix(".md") in _PAPERWORK
 
 
 def sample_names(images: xr.Dataset) -> list[str]:

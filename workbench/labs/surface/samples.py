@@ -8,9 +8,11 @@ import numpy as np
 import xarray as xr
 from PIL import Image
 
+from workbench import io
 from workbench.flow import SAMPLES
 from workbench.labs.surface.form import level
 from workbench.labs.surface.formats.x3p import write_x3p
+from workbench.labs.surface.predictor import train_predictor
 from workbench.labs.surface.synthetic import Finish, correlated_noise, photograph, synthetic_surface
 
 SPECIMENS_PER_FINISH = 15
@@ -25,6 +27,19 @@ labels.csv gives Sa and Ssk of the very patch that each photo shows. Keep the ph
 the same side of a split.
 
 `python -m workbench.labs.surface.samples` makes them again.
+"""
+
+NEW_SURFACES_README = """\
+These images are synthetic. They show specimens that are not in ../surfaces, for trying out a trained model.
+Each name gives the true finish, and the true Sa in µm.
+
+`python -m workbench.labs.surface.samples` makes them again.
+"""
+
+MODEL_README = """\
+finish-and-sa.nc was trained with default settings on the synthetic images in ../surfaces, and on nothing else.
+
+`python -m workbench.labs.surface.samples` trains it again.
 """
 
 HEIGHTS_README = """\
@@ -73,6 +88,23 @@ def write_surfaces(folder: Path) -> None:
     (folder / "README.txt").write_text(SURFACES_README, encoding="utf-8", newline="\n")
 
 
+def write_new_surfaces(folder: Path) -> None:
+    """Specimens that no sample model has seen. They have no labels, but each name tells the truth."""
+    folder.mkdir(parents=True, exist_ok=True)
+    random = np.random.default_rng(1)
+    for finish in get_args(Finish):
+        for sa in (0.25, 0.65):
+            patch = synthetic_surface(finish, sa, rows=SIDE, columns=SIDE, seed=int(random.integers(2**32)))
+            _snapshot(patch, random).save(folder / f"{finish}-Sa-{sa}.png", optimize=True)
+    (folder / "README.txt").write_text(NEW_SURFACES_README, encoding="utf-8", newline="\n")
+
+
+def write_model(surfaces: Path, folder: Path) -> None:
+    model = train_predictor(io.read_images(surfaces), targets=("finish", "Sa"))
+    io.save(model, folder / "finish-and-sa.nc")
+    (folder / "README.txt").write_text(MODEL_README, encoding="utf-8", newline="\n")
+
+
 def _write_profile(path: Path) -> None:
     x = np.arange(4800) / 1000  # mm
     grooves = correlated_noise(np.random.default_rng(1), (2, x.size), along=4, across=0)[0]
@@ -99,8 +131,10 @@ def write_heights(folder: Path) -> None:
 
 def write_samples(folder: Path = SAMPLES) -> None:
     write_surfaces(folder / "surfaces")
+    write_new_surfaces(folder / "new-surfaces")
     write_heights(folder / "heights")
 
 
 if __name__ == "__main__":
     write_samples()
+    write_model(SAMPLES / "surfaces", SAMPLES / "models")

@@ -1,0 +1,93 @@
+"""A section's controls, kept in step with the flow."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from widgets.background import Background
+from widgets.controls import Control, DataMenu, control_class
+from widgets.file_control import FileControl
+from widgets.layout import wrapping
+from widgets.state import State
+from widgets.status import Progress
+from workbench.flow import InputError
+
+
+class ControlPanel:
+    """`say` shows why a value was refused, or clears that with ""."""
+
+    def __init__(
+        self, addresses: Sequence[str], state: State, say: Callable[[str], None], progress: Progress
+    ) -> None:
+        self.state, self._say, self._progress = state, say, progress
+        self.addresses = [address for address in addresses if address.partition(".")[0] not in state.given]
+        self.controls = {address: self._build(address) for address in self.addresses}
+        self._trial = Background(self._refused, progress.show)
+        self._untried: dict[str, dict[str, Any]] = {}
+        self._on_show = {address: state.flow.value(address) for address in self.addresses}
+        self.panel = wrapping(*(control.panel for control in self.controls.values()))
+        self.panel.styles = self.panel.styles | {"align-items": "center"}
+
+    def _build(self, address: str) -> Control:
+        node, setting = self.state.flow.locate(address)
+        argument = self.state.flow.node(node).step.setting(setting)
+        value, changed = self.state.flow.value(address), partial(self._changed, address)
+        if argument.file:
+            return FileControl(argument, value, changed, self.state.workspace, self._say)
+        return control_class(argument)(argument, value, changed)
+
+    def show(self, options: Mapping[str, list[str]] | None = None) -> None:
+        """Bring the controls up to date. One that is being dragged already is, and is left alone."""
+        for address, control in self.controls.items():
+            value = self.state.flow.value(address)
+            offered = tuple((options or {}).get(address, ()))
+            if (
+                isinstance(control, DataMenu)
+                and options
+                and address in options
+                and offered != control.options
+            ):
+                control.options = offered
+            elif value == self._on_show[address]:
+                continue
+            control.show(value)
+            self._on_show[address] = value
+
+    def _changed(self, address: str, value: Any) -> None:
+        node, argument = address.partition(".")[0], self.controls[address].argument
+        try:
+            self._on_show[address] = value = argument.check(value)
+        except InputError as error:
+            self._on_show[address] = value
+            self._refused(str(error))
+            return
+        self._say("")
+        if argument.file:
+            self._untried[node] = self._file_changes(address, value)
+        else:
+            self.state.change({address: value})
+        # A refused file is tried again after each change to its node, since it may only have lacked a unit.
+        if changes := self._untried.get(node):
+            evaluation = self.state.evaluation(changes)
+            self._trial.request(
+                lambda: evaluation.result(node, slow=False), lambda _: self._accept(node, changes)
+            )
+
+    def _file_changes(self, address: str, value: Any) -> dict[str, Any]:
+        """Optional files, such as labels, belong to the main file, and go when it is replaced."""
+        node, setting = self.state.flow.locate(address)
+        settings = self.state.flow.node(node).step.settings
+        extras = [name for name, argument in settings.items() if argument.file and argument.optional]
+        return {f"{node}.{name}": None for name in extras if setting not in extras} | {address: value}
+
+    def _accept(self, node: str, changes: dict[str, Any]) -> None:
+        """A file enters the flow only once it has been read, so a bad one costs the page nothing."""
+        self._progress.hide()
+        if self._untried.get(node) is changes:
+            del self._untried[node]
+        self.state.change(changes)
+
+    def _refused(self, message: str) -> None:
+        self._progress.hide()
+        self._say(message)
+        self.show()

@@ -1,0 +1,142 @@
+"""The app's pages: the list of lessons, and a lesson with one section on show at a time."""
+
+import html
+from typing import Any
+
+import panel as pn
+import panel_material_ui as pmui
+
+from widgets.layout import Beacon
+from widgets.section import SectionWidget
+from widgets.state import State
+from workbench.course import Lesson, find_lesson, lesson_names
+from workbench.flow.workspace import Workspace
+
+THEME = {
+    "light": {"palette": {"primary": {"main": "#0b6299"}}},
+    "dark": {"palette": {"primary": {"main": "#56b4e9"}}},
+}
+_PROSE = """
+:host { font-size: 1rem; line-height: 1.55; }
+p, li { max-width: 52rem; }
+h1, h2 { font-weight: 500; margin: 0.4em 0; }
+code { font-size: 0.9em; color: inherit !important; background: #8882; padding: 1px 4px; border-radius: 3px; }
+"""
+_CARDS = """
+.cards { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(440px, 100%), 1fr)); gap: 16px; }
+a { display: block; padding: 18px 20px; border: 1px solid #8885; border-radius: 8px; }
+a, a:visited { color: inherit !important; text-decoration: none; }
+a:hover, a:focus { border-color: #0b6299; background: #0b629914; }
+h2 { margin: 0 0 8px; font-size: 1.2rem; font-weight: 500; }
+p { margin: 0; font-size: 0.95rem; line-height: 1.5; opacity: 0.85; }
+"""
+_WELCOME = """
+# Neural networks in robotics, hands on
+
+Each lesson runs on synthetic samples, and takes your own images, tables and logs too.
+Every one is also a notebook: start `neuroservo lab` to see the code and change it.
+"""
+
+
+def prose(text: str) -> pn.pane.Markdown:
+    return pn.pane.Markdown(
+        text,
+        stylesheets=[_PROSE],
+        sizing_mode="stretch_width",
+        disable_math=True,
+        disable_anchors=True,
+        margin=(0, 10),
+    )
+
+
+def _page(title: str, home: str, **content: Any) -> pmui.Page:
+    return pmui.Page(
+        title=title,
+        site="Neuroservo",
+        site_url=home,
+        theme_config=THEME,
+        main_width=1240,
+        busy_indicator=None,
+        **content,
+    )
+
+
+def home_page() -> pmui.Page:
+    cards = "".join(
+        f'<a href="lesson/{lesson.name}"><h2>{number}. {html.escape(lesson.heading.title)}</h2>'
+        f"<p>{html.escape(lesson.heading.summary)}</p></a>"
+        for number, lesson in enumerate(map(find_lesson, lesson_names()), start=1)
+    )
+    grid = pn.pane.HTML(
+        f'<div class="cards">{cards}</div>', stylesheets=[_CARDS], sizing_mode="stretch_width"
+    )
+    return _page(
+        "Lessons", "./", main=[pn.Column(prose(_WELCOME), grid, sizing_mode="stretch_width", margin=20)]
+    )
+
+
+class LessonPage:
+    """A section is built when it is first shown, and computes only while it is on show."""
+
+    def __init__(self, lesson: Lesson, workspace: Workspace) -> None:
+        self.lesson, self.state = lesson, State(lesson.flow, workspace)
+        self.widgets: dict[int, SectionWidget] = {}
+        self.sheets: dict[int, pn.Column] = {}
+        items = [
+            {"label": f"{number}. {section.title}", "icon": None}
+            for number, section in enumerate(lesson.sections, 1)
+        ]
+        self.menu = pmui.MenuList(items=items, active=0, dense=True, sizing_mode="stretch_width", margin=0)
+        self.menu.param.watch(lambda event: self.show(self.menu.items.index(event.new)), "value")
+        self.body = pn.Column(sizing_mode="stretch_width", margin=(8, 12, 40, 12))
+        self.page = _page(
+            lesson.heading.title, "../", sidebar=[self.menu], sidebar_width=250, main=[self.body]
+        )
+        self.built: set[int] = set()
+        self.show(0)
+
+    def _build(self, index: int) -> None:
+        section = self.lesson.sections[index]
+        self.widgets[index] = SectionWidget(section, self.state)
+        opening = f"{self.lesson.introduction}\n\n" if index == 0 else ""
+        sheet = pn.Column(
+            prose(f"{opening}## {section.title}\n\n{section.before}"),
+            self.widgets[index].panel,
+            prose(section.after),
+            sizing_mode="stretch_width",
+        )
+        if index + 1 < len(self.lesson.sections):
+            label = f"Next: {self.lesson.sections[index + 1].title}"
+            onward = pmui.Button(label=label, variant="outlined", end_icon="arrow_forward")
+            onward.on_click(lambda _: self.menu.param.update(active=index + 1))
+            sheet.append(onward)
+        sheet.append(Beacon(lambda: self._arrived(index)))
+        self.sheets[index] = sheet
+        self.body.append(sheet)
+
+    def show(self, index: int) -> None:
+        if index not in self.sheets:
+            self._build(index)
+        for each, sheet in self.sheets.items():
+            sheet.visible = each == index
+            self.widgets[each].shown = each == index and each in self.built
+        self.widgets[index].refresh()
+
+    def _arrived(self, index: int) -> None:
+        if index not in self.built:
+            self.built.add(index)
+            if self.sheets[index].visible:
+                self.show(index)
+
+    def close(self) -> None:
+        """Stop whatever is still running, since nobody is left to see it."""
+        for widget in self.widgets.values():
+            widget.shown = False
+            if widget.buttons:
+                widget.buttons.background.stop()
+
+
+def lesson_page(name: str, workspace: Workspace) -> pmui.Page:
+    page = LessonPage(find_lesson(name), workspace)
+    pn.state.on_session_destroyed(lambda context: page.close())
+    return page.page

@@ -1,0 +1,102 @@
+"""Start, stop and continue for a slow step."""
+
+from collections.abc import Callable
+from typing import Any
+
+import panel as pn
+import panel_material_ui as pmui
+
+from widgets.background import Background
+from widgets.state import State
+from widgets.status import Progress
+from workbench.flow.evaluation import Evaluation
+from workbench.flow.jobs import Job
+from workbench.flow.progress import Stopped
+
+
+class RunButtons:
+    """`partial` receives the step's partial results, and `fail` a message, or "" when a run starts."""
+
+    def __init__(
+        self, state: State, node: str, partial: Callable[[Any], None], fail: Callable[[str], None]
+    ) -> None:
+        self.state, self.node, self._partial, self._fail = state, node, partial, fail
+        self.resumes = state.flow.node(node).step.resumes
+        self.verb = "Train" if self.resumes == "epochs" else "Run"
+        self.background = Background(self._failed, self._watch)
+        self.progress = Progress()
+        self._planned = 0
+        self._ready = self._running = False
+        self.start = pmui.Button(label=self.verb, icon="play_arrow", on_click=lambda _: self.run())
+        self.stop = pmui.Button(
+            label="Stop", icon="stop", variant="outlined", on_click=lambda _: self.background.stop()
+        )
+        self.more = pmui.Button(
+            label="Continue",
+            icon="fast_forward",
+            variant="outlined",
+            visible=bool(self.resumes),
+            on_click=lambda _: self.carry_on(),
+        )
+        self.progress.panel.align = "center"
+        self.panel = pn.Row(
+            self.start, self.stop, self.more, self.progress.panel, sizing_mode="stretch_width"
+        )
+        self._enable()
+
+    def show_ready(self, ready: bool) -> None:
+        """Say whether the result for the current settings exists."""
+        self._ready = ready
+        self._enable()
+
+    def _enable(self) -> None:
+        self.start.disabled = self._running or self._ready
+        self.stop.disabled = not self._running
+        self.more.disabled = self._running or not self._ready
+
+    def run(self) -> None:
+        if self._running:
+            return
+        self._running = True
+        self._enable()
+        self._fail("")
+        evaluation = self.state.evaluation()
+        self.background.request(lambda: self._work(evaluation), self._finished)
+
+    def carry_on(self) -> None:
+        """Go on to where a stopped run was heading, or else as far again as the lesson's first run."""
+        address = f"{self.node}.{self.resumes}"
+        reached = self.state.flow.value(address)
+        further = self._planned if self._planned > reached else reached + self.state.initial.value(address)
+        limit = self.state.flow.node(self.node).step.setting(str(self.resumes)).setting.high
+        self.state.change({address: min(further, limit or further)})
+        self.run()
+
+    def _work(self, evaluation: Evaluation) -> tuple[Evaluation, dict[str, Any]]:
+        try:
+            evaluation.result(self.node)
+        except Stopped as stop:
+            return evaluation, stop.settings
+        return evaluation, {}
+
+    def _watch(self, job: Job) -> None:
+        self.progress.show(job)
+        if job.update and job.update.partial is not None:
+            self._partial(job.update.partial)
+
+    def _end(self) -> None:
+        self._running = False
+        self.progress.hide()
+
+    def _finished(self, outcome: tuple[Evaluation, dict[str, Any]]) -> None:
+        evaluation, reached = outcome
+        self._end()
+        self._planned = evaluation.flow.value(next(iter(reached))) if reached else 0
+        # The epochs reached belong to the settings that ran, which may have been changed since.
+        unchanged = self.state.flow.node(self.node) == evaluation.flow.node(self.node)
+        self.state.change(reached if unchanged else {})
+
+    def _failed(self, message: str) -> None:
+        self._end()
+        self._enable()
+        self._fail(message)
