@@ -9,8 +9,9 @@ settings.load_profile("quick")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
-    """No test reads or fills the user's own cache."""
+def private_folders(tmp_path_factory):
+    """No test reads or fills the user's own cache or workspace."""
+    os.environ["NEUROSERVO_WORKSPACE"] = str(tmp_path_factory.mktemp("workspace"))
     os.environ["NEUROSERVO_CACHE"] = str(tmp_path_factory.mktemp("cache"))
 
 

@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,6 +16,8 @@ def _serve(arguments: argparse.Namespace) -> int:
 
 
 def _lab(arguments: argparse.Namespace) -> int:
+    from jupyterlab.labapp import LabApp
+
     from workbench.course.notebooks import copy_notebooks
     from workbench.flow.workspace import Workspace
 
@@ -25,8 +26,9 @@ def _lab(arguments: argparse.Namespace) -> int:
     # The news feed and the update check are JupyterLab's only requests to other hosts.
     offline = ["--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     start = [f"--ServerApp.root_dir={root}", "--LabApp.default_url=/lab/tree/notebooks"]
-    command = [sys.executable, "-m", "jupyterlab", *offline, *start, *arguments.extra]
-    return subprocess.call(command, env=os.environ | {"NEUROSERVO_WORKSPACE": str(root)})
+    os.environ["NEUROSERVO_WORKSPACE"] = str(root)
+    LabApp.launch_instance([*offline, *start, *arguments.extra])
+    return 0
 
 
 def _list(arguments: argparse.Namespace) -> int:

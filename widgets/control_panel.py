@@ -5,12 +5,14 @@ from functools import partial
 from typing import Any
 
 from widgets.background import Background
-from widgets.controls import Control, DataMenu, control_class
+from widgets.controls import Control, DataMenu, Text, control_class
 from widgets.file_control import FileControl
 from widgets.layout import wrapping
 from widgets.state import State
 from widgets.status import Progress
 from workbench.flow import InputError
+
+_UNKNOWN = object()
 
 
 class ControlPanel:
@@ -56,13 +58,16 @@ class ControlPanel:
     def _changed(self, address: str, value: Any) -> None:
         node, argument = address.partition(".")[0], self.controls[address].argument
         try:
-            self._on_show[address] = value = argument.check(value)
+            typed = isinstance(self.controls[address], Text)
+            self._on_show[address] = value = argument.check(argument.parse(value) if typed else value)
         except InputError as error:
-            self._on_show[address] = value
+            self._on_show[address] = _UNKNOWN
             self._refused(str(error))
             return
         self._say("")
         if argument.file:
+            # An upload has not moved the menu, so redraw it whatever comes of the file.
+            self._on_show[address] = _UNKNOWN
             self._untried[node] = self._file_changes(address, value)
         else:
             self.state.change({address: value})

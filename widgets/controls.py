@@ -9,6 +9,7 @@ import panel_material_ui as pmui
 from workbench.flow.step import Argument
 
 AUTOMATIC = "(automatic)"
+_AS_LOW_AS_A_MENU = {"& .MuiSelect-select": {"paddingBlock": "8px"}}
 LAYOUT = {"width": 250, "margin": (8, 12)}
 
 
@@ -77,9 +78,6 @@ class Text(Control):
         items = value if isinstance(value, tuple | list) else [] if value is None else [value]
         return {"value": ", ".join(str(item).removesuffix(".0") for item in items)}
 
-    def read(self, shown: Any) -> Any:
-        return self.argument.parse(shown)
-
 
 class Slider(Control):
     def build(self, value: Any) -> Any:
@@ -112,7 +110,9 @@ class DataMenu(Control):
     def build(self, value: Any) -> Any:
         if isinstance(value, str):
             return pmui.Select(label=self.label, size="small")
-        return pmui.MultiChoice(label=self.label, placeholder=AUTOMATIC, visual_size="small")
+        return pmui.MultiChoice(
+            label=self.label, placeholder=AUTOMATIC, visual_size="small", sx=_AS_LOW_AS_A_MENU
+        )
 
     def parameters(self, value: Any) -> dict[str, Any]:
         if isinstance(value, str):

@@ -50,6 +50,8 @@ class FileControl(Control):
             margin=(8, 12, 8, 0),
         )
         self.upload.param.watch(self._received, "value")
+        self.upload.on_msg(self._heard)
+        self._any_bytes = False
         self.panel = pn.Row(self.widget, self.upload, css_classes=[f"file-{argument.name}"])
 
     def build(self, value: Any) -> Any:
@@ -64,6 +66,13 @@ class FileControl(Control):
 
     def read(self, shown: Any) -> Any:
         return shown or None
+
+    def _heard(self, message: Any) -> None:
+        """An empty file is sent as no pieces at all, and so would pass without a word."""
+        status = message.data["status"]
+        if status == "finished" and not self._any_bytes:
+            self.fail("That file is empty.")
+        self._any_bytes = status == "upload_event"
 
     def _received(self, event: Any) -> None:
         if event.new is None:

@@ -8,6 +8,7 @@ import panel as pn
 import panel_material_ui as pmui
 import xarray as xr
 
+from widgets.layout import Root
 from widgets.status import Note, time_left
 from widgets.views.curves import Curves, latest_losses
 from widgets.views.plots import pane
@@ -32,8 +33,8 @@ class LiveCurves(pn.viewable.Viewer):
         self._stopping = False
         self._stop = pmui.Button(label="Stop", icon="stop", variant="outlined", disabled=True)
         self._stop.on_click(lambda _: self.stop())
-        figure = pane(self._curves.figure, sizing_mode="stretch_width")
-        self.panel = pn.Column(figure, pn.Row(self._stop, self._note), sizing_mode="stretch_width")
+        figure = pane(self._curves.figure)
+        self.panel = Root(figure, pn.Row(self._stop, self._note), sizing_mode="stretch_width")
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self.panel

@@ -16,7 +16,7 @@ __all__ = ["LiveCurves", "open_lesson", "start"]
 
 def start() -> None:
     """Load Panel's scripts into the notebook. They come with the page, so it works offline."""
-    pn.extension(inline=True)
+    pn.extension(inline=True, browser_info=False)
 
 
 class NotebookLesson:

@@ -55,6 +55,7 @@ def _page(title: str, home: str, **content: Any) -> pmui.Page:
         site="Neuroservo",
         site_url=home,
         theme_config=THEME,
+        sx={"& .MuiAppBar-root": {"backgroundColor": "#0b4a73", "backgroundImage": "none", "color": "white"}},
         main_width=1240,
         busy_indicator=None,
         **content,
@@ -92,7 +93,6 @@ class LessonPage:
         self.page = _page(
             lesson.heading.title, "../", sidebar=[self.menu], sidebar_width=250, main=[self.body]
         )
-        self.built: set[int] = set()
         self.show(0)
 
     def _build(self, index: int) -> None:
@@ -110,23 +110,24 @@ class LessonPage:
             onward = pmui.Button(label=label, variant="outlined", end_icon="arrow_forward")
             onward.on_click(lambda _: self.menu.param.update(active=index + 1))
             sheet.append(onward)
-        sheet.append(Beacon(lambda: self._arrived(index)))
         self.sheets[index] = sheet
-        self.body.append(sheet)
 
     def show(self, index: int) -> None:
+        """Only one section is ever in the browser, since even hidden plots slow every layout down."""
         if index not in self.sheets:
             self._build(index)
-        for each, sheet in self.sheets.items():
-            sheet.visible = each == index
-            self.widgets[each].shown = each == index and each in self.built
-        self.widgets[index].refresh()
+        self.index = index
+        for widget in self.widgets.values():
+            widget.shown = False
+        self.widgets[index].controls.show()
+        self.body[:] = [
+            pn.Column(self.sheets[index], Beacon(lambda: self._arrived(index)), sizing_mode="stretch_width")
+        ]
 
     def _arrived(self, index: int) -> None:
-        if index not in self.built:
-            self.built.add(index)
-            if self.sheets[index].visible:
-                self.show(index)
+        if index == self.index:
+            self.widgets[index].shown = True
+            self.widgets[index].refresh()
 
     def close(self) -> None:
         """Stop whatever is still running, since nobody is left to see it."""

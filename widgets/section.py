@@ -10,7 +10,7 @@ import panel as pn
 from widgets.background import Background
 from widgets.control_panel import ControlPanel
 from widgets.downloads import Downloads
-from widgets.layout import wrapping
+from widgets.layout import Root, wrapping
 from widgets.run_buttons import RunButtons
 from widgets.state import State
 from widgets.status import Note, Progress
@@ -55,7 +55,7 @@ class SectionWidget(pn.viewable.Viewer):
         self._downloads = [Downloads(node, self._kind(node), self._refusal.say) for node in section.downloads]
         # A view joins the page once it has something to show, so the browser builds each plot just once.
         self._slots = [pn.Column(sizing_mode="stretch_width") for _ in self.views]
-        self.panel = pn.Column(
+        self.panel = Root(
             self.controls.panel,
             *([self.buttons.panel] if self.buttons else []),
             self._progress.panel,
@@ -135,7 +135,7 @@ class SectionWidget(pn.viewable.Viewer):
         self._progress.hide()
         self._problem.say(outcome.problem)
         self._hint.say(self._waiting_words() if outcome.waiting and not outcome.problem else "")
-        if outcome.resets and outcome.flow is self.state.flow:
+        if outcome.resets and outcome.flow == self.state.flow:
             self.state.change(outcome.resets)
         self.controls.show(outcome.options)
         for index, view in enumerate(self.views):
@@ -145,6 +145,7 @@ class SectionWidget(pn.viewable.Viewer):
                 self._drawn[index] = keys
             view.fade(index not in outcome.drawings and not view.live)
             if not self._slots[index] and (index in self._drawn or view.live):
+                view.panel.css_classes = ["view"]
                 self._slots[index].append(view.panel)
         for download in self._downloads:
             download.offer(outcome.results.get(download.node))

@@ -21,7 +21,12 @@ class Note(pn.pane.HTML):
                 "padding": "10px 14px",
             }
         super().__init__(
-            styles=styles, css_classes=[kind], visible=False, sizing_mode="stretch_width", disable_math=True
+            "",
+            styles=styles,
+            css_classes=[kind],
+            visible=False,
+            sizing_mode="stretch_width",
+            disable_math=True,
         )
 
     def say(self, text: str = "") -> None:

@@ -63,7 +63,7 @@ def watched_page(browser, **options):
         route.abort()
 
     page.route(elsewhere, refuse)
-    page.on("pageerror", lambda error: faults.append(f"{error}"))
+    page.on("pageerror", lambda error: faults.append(error.stack or str(error)))
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     return page, faults
 
@@ -110,7 +110,8 @@ def upload(page, setting, *paths):
 
 def choose(page, label, option):
     shown(page, ".MuiFormControl-root", has_text=label).first.get_by_role("combobox").click()
-    page.get_by_role("option", name=option, exact=True).click()
+    shown(page, ".MuiMenuItem-root").get_by_text(option, exact=True).click()
+    shown(page, ".MuiMenuItem-root").first.wait_for(state="hidden")
 
 
 def press_slider(page, label, key, times=1):

@@ -5,6 +5,7 @@ from typing import Any
 import panel as pn
 import panel_material_ui as pmui
 import xarray as xr
+from bokeh.core.properties import value
 from bokeh.models import ColumnDataSource, Legend, LegendItem
 
 from widgets.status import Note
@@ -34,7 +35,7 @@ class Curves:
                 self.figure.line(source=source, color=colour, line_width=2, line_dash=DASHES[name], name=name)
                 for name, source in sources.items()
             ]
-            self.items.append(LegendItem(label="", renderers=lines[:1], visible=False))
+            self.items.append(LegendItem(label=value(""), renderers=lines[:1], visible=False))
         self.figure.add_layout(Legend(items=self.items, location="top_right"))
 
     def show(self, history: xr.Dataset) -> None:
@@ -59,7 +60,7 @@ class Curves:
                 source.data = (
                     line_data(run["epoch"].values, run[name].values) if name in run else {"x": [], "y": []}
                 )
-            self.items[slot].update(label=self._label(slot), visible=slot < len(self.runs))
+            self.items[slot].update(label=value(self._label(slot)), visible=slot < len(self.runs))
 
     def _label(self, slot: int) -> str:
         every = [run.attrs.get("settings", {}) for run in self.runs]
@@ -85,7 +86,7 @@ class CurvesView(View):
         self.forget = pmui.Button(label="Clear earlier runs", variant="text", size="small", visible=False)
         self.forget.on_click(self._forget)
         self.note.say("Press Train, and the curves will appear here.")
-        figure = pane(self.curves.figure, sizing_mode="stretch_width")
+        figure = pane(self.curves.figure)
         self.panel[:] = [figure, pn.Row(self.note, self.forget, sizing_mode="stretch_width")]
 
     def prepare(self, history: xr.Dataset) -> Any:

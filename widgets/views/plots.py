@@ -28,8 +28,10 @@ def plot(
     return made
 
 
-def pane(made: Any, **options: Any) -> pn.pane.Bokeh:
-    return pn.pane.Bokeh(made, margin=(4, 6), **options)
+def pane(made: Any) -> pn.pane.Bokeh:
+    # In a row that wraps, a plot that grew would leave its canvas behind.
+    made.styles = {"flex": "none"}
+    return pn.pane.Bokeh(made, margin=(4, 6))
 
 
 def add_colour_bar(made: Any, mapper: LinearColorMapper) -> Any:

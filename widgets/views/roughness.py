@@ -30,7 +30,7 @@ class RoughnessView(View):
         self.fine.add_layout(self.fine.legend[0], "right")
         self.evaluated = BoxAnnotation(fill_color=GUIDE, fill_alpha=0.12, line_alpha=0)
         self.fine.add_layout(self.evaluated)
-        self.profiles = [pane(made, sizing_mode="stretch_width") for made in (self.whole, self.fine)]
+        self.profiles = [pane(made) for made in (self.whole, self.fine)]
         self.panel[:] = [self.parameters, self.conditions, *self.profiles, self.maps.panel]
 
     def prepare(self, result: xr.Dataset) -> Any:

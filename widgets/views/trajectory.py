@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import panel as pn
 import xarray as xr
+from bokeh.core.properties import value
 from bokeh.events import Tap
 from bokeh.models import ColumnDataSource, CustomJS, Legend, LegendItem, Range1d, Span
 
@@ -12,7 +13,7 @@ from widgets.layout import wrapping
 from widgets.status import Note
 from widgets.views.animation import Animation, scene
 from widgets.views.base import Context, View
-from widgets.views.plots import COLOURS, GUIDE, Figures, line_data, pane, plot, with_units
+from widgets.views.plots import COLOURS, GUIDE, Figures, line_data, pane, plain, plot, with_units
 from workbench import dynamics
 
 # The variable that says where each one was meant to be.
@@ -49,7 +50,7 @@ class _Series:
         self.figure.add_layout(self.legend, "right")
         self.figure.add_layout(cursor)
         self.figure.js_on_event(Tap, CustomJS(args={"cursor": cursor}, code="cursor.location = cb_obj.x"))
-        self.pane = pane(self.figure, sizing_mode="stretch_width")
+        self.pane = pane(self.figure)
 
     def prepare(self, run: xr.Dataset, overlay: xr.Dataset | None) -> dict[str, dict[str, list[Any]]]:
         wanted = run.get(WANTED.get(self.name, "")) if overlay is None else None
@@ -79,7 +80,7 @@ class _Series:
         if (labels := [str(label) for label in variable[variable.dims[1]].values]) != self.labels:
             self.labels = labels
             self.legend.items = [
-                LegendItem(label=label, renderers=[self.lines], index=index)
+                LegendItem(label=value(plain(label)), renderers=[self.lines], index=index)
                 for index, label in enumerate(labels)
             ]
 

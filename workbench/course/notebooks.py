@@ -28,8 +28,8 @@ def _given(lesson: Lesson, section: Section) -> list[str]:
     changed |= {view.options["picks"].partition(".")[0] for view in section.views if "picks" in view.options}
     for address in section.controls:
         name = address.partition(".")[0]
-        # In a notebook, a file is chosen by editing its path.
-        if not any(argument.file for argument in flow.node(name).step.settings.values()):
+        # What a flow starts from, such as a file or a robot, is chosen in the notebook's own code.
+        if flow.node(name).inputs:
             changed.add(name)
     live = {name for name in flow.nodes if changed & set(flow.upstream([name]))}
     fixed = set(flow.nodes) - live
@@ -58,7 +58,6 @@ def _section_cells(lesson: Lesson, section: Section, defined: set[str]) -> Itera
         yield new_code_cell(f"{opening}\nwidget")
     for address in picks:
         name, setting = flow.locate(address)
-        defined.add(name)
         choice = f'{setting}=widget.selection["samples"][0])'
         comment = "# Run this cell again after you click another image."
         yield new_code_cell(f"{comment}\n{code.call(flow, name).removesuffix(')')}, {choice}")

@@ -76,10 +76,20 @@ class Argument:
         """Typed text as a value for `check`: lists have commas, and nothing at all means None."""
         text = text.strip()
         if self.schema.get("type") == "array":
-            return [item.strip(" '\"") for item in re.split("[,;]", text.strip("[]")) if item.strip()]
+            numeric = self.schema.get("items", {}).get("type") != "string"
+            # Semicolons between the items free the comma to be a decimal mark.
+            items = re.split(";" if ";" in text else r"[,\s]" if numeric else ",", text.strip("[]"))
+            return [self._decimal(item) if numeric else item.strip(" '\"") for item in items if item.strip()]
         if self.optional and text.casefold() in ("", "none", "null"):
             return None
-        return text.replace(",", ".") if self.schema.get("type") == "number" else text
+        return self._decimal(text) if self.schema.get("type") == "number" else text
+
+    def _decimal(self, text: str) -> str:
+        if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text := text.strip()):
+            raise InputError(
+                f"{self.name}: write {text} as {text.replace(',', '.')} or {text.replace(',', '')}"
+            )
+        return text.replace(",", ".")
 
     def check(self, value: Any) -> Any:
         """The value as the step expects it, or an InputError that names the argument."""

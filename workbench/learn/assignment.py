@@ -59,7 +59,7 @@ def target_columns(table: xr.Dataset, targets: Sequence[str], bookkeeping: Seque
         raise InputError(
             "there are no labels; put the images in one folder a class, or give a table of labels"
         )
-    return ["label" if "label" in candidates else candidates[0]]
+    return [next((name for name in candidates if name.casefold() == "label"), candidates[0])]
 
 
 def holds_classes(labels: xr.DataArray, treat_as: TreatAs) -> bool:
