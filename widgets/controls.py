@@ -31,6 +31,8 @@ class Control:
         self._showing = False
         self.widget = self.panel = self.build(value)
         self.widget.param.update(LAYOUT)
+        # Panel would wait 50 ms to gather changes, which Background already does without waiting.
+        self.widget._debounce = 0
         self.widget.description = argument.setting.help
         self.show(value)
         self.widget.param.watch(self._edited, "value")

@@ -45,7 +45,7 @@ class Saver(JSComponent):
     }
     """
 
-    def save(self, name: str, content: str) -> None:
+    def hand_over(self, name: str, content: str) -> None:
         self._send_msg({"name": name, "content": content})
 
 
@@ -93,7 +93,7 @@ class Downloads:
 
         def done(content: str) -> None:
             button.loading = False
-            self._saver.save(name, content)
+            self._saver.hand_over(name, content)
 
         def clicked(_: Any) -> None:
             result, button.loading = self._result, True

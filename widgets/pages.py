@@ -5,6 +5,7 @@ from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
+from panel.util import edit_readonly
 
 from widgets.layout import Beacon
 from widgets.section import SectionWidget
@@ -50,7 +51,7 @@ def prose(text: str) -> pn.pane.Markdown:
 
 
 def _page(title: str, home: str, **content: Any) -> pmui.Page:
-    return pmui.Page(
+    page = pmui.Page(
         title=title,
         site="Neuroservo",
         site_url=home,
@@ -60,6 +61,10 @@ def _page(title: str, home: str, **content: Any) -> pmui.Page:
         busy_indicator=None,
         **content,
     )
+    # A Page follows the whole server's busy flag, and so would redraw at every visitor's every click.
+    with edit_readonly(page):
+        page.busy = False
+    return page
 
 
 def home_page() -> pmui.Page:
@@ -108,7 +113,7 @@ class LessonPage:
         if index + 1 < len(self.lesson.sections):
             label = f"Next: {self.lesson.sections[index + 1].title}"
             onward = pmui.Button(label=label, variant="outlined", end_icon="arrow_forward")
-            onward.on_click(lambda _: self.menu.param.update(active=index + 1))
+            onward.on_click(lambda _: setattr(self.menu, "active", index + 1))
             sheet.append(onward)
         self.sheets[index] = sheet
 

@@ -30,7 +30,7 @@ def serve(workspace: Workspace, port: int, browser: bool) -> None:
     def opener(name: str) -> Callable[[], Any]:
         return lambda: lesson_page(name, workspace)
 
-    routes = {"/": home_page} | {f"/lesson/{name}": opener(name) for name in lesson_names()}
+    routes: dict[str, Any] = {"/": home_page} | {f"/lesson/{name}": opener(name) for name in lesson_names()}
     origins = [f"{host}:{port}" for host in ("localhost", "127.0.0.1")]
     try:
         server = get_server(routes, port=port, address="127.0.0.1", websocket_origin=origins)

@@ -70,7 +70,7 @@ def watched_page(browser, **options):
 
 _FIGURES = """
 const figures = () => [...Bokeh.index.all_views()].filter(
-  (view) => view.model.type === "Figure" && view.el.checkVisibility() && view.el.getBoundingClientRect().width > 0)
+  ({ model, el }) => model.type === "Figure" && el.checkVisibility() && el.clientWidth > 0)
 const figure = (title) => figures().find((view) => view.model.title.text.includes(title))
 const data = (title, renderer = 0) => figure(title)?.model.renderers[renderer].data_source.data
 """
@@ -91,7 +91,7 @@ def spot(page, title, x, y):
     return ask(
         page,
         f"""(({{el, frame}}) => [el.getBoundingClientRect().x + frame.x_scale.compute({x}),
-                                el.getBoundingClientRect().y + frame.y_scale.compute({y})])(figure({title!r}))""",
+            el.getBoundingClientRect().y + frame.y_scale.compute({y})])(figure({title!r}))""",
     )
 
 

@@ -33,7 +33,9 @@ widget""",
         """
 training = open_lesson("learning-from-images").section("Train", {"model.epochs": 100_000})
 training""",
-        """print("Epochs agree:", training.results["model"].sizes["epoch"] == training.settings["model.epochs"])""",
+        """
+epochs = training.results["model"].sizes["epoch"]
+print("Epochs agree:", epochs == training.settings["model.epochs"])""",
     ],
 }
 

@@ -76,7 +76,7 @@ class HeldOutView(View):
 
     def _draw_classes(self) -> None:
         self.confusion = stats.confusion(self.answers["true"].values, self.answers["predicted"].values)
-        counts, names = self.confusion.values, self.confusion["true"].values
+        counts, names = self.confusion.values, self.confusion["true"].values.tolist()
         self.matrix.mapper.update(palette=Blues256[::-1], low=0, high=max(int(counts.max()), 1))
         self.matrix.show(counts, counts, names, names, "d")
 

@@ -23,6 +23,7 @@ class Sheet:
 
     fields: dict[str, xr.DataArray]
     extent: Box
+    box: Box
     pieces: list[tuple[dict[str, list[Any]], dict[str, Any]]]
 
 
@@ -58,7 +59,7 @@ class MapsView(View):
             pieces.append(
                 (data, {} if is_colour(field) else colour_scale(data["image"][0], name in self.grey))
             )
-        return Sheet(fields, extent(list(fields.values())[-1]), pieces)
+        return Sheet(fields, extent(list(fields.values())[-1]), box, pieces)
 
     def draw(self, prepared: Any) -> None:
         sheet: Sheet = prepared
@@ -77,6 +78,7 @@ class MapsView(View):
         for raster, (name, field) in zip(self.rasters.values(), sheet.fields.items(), strict=True):
             raster.label(field, name.capitalize() if name in self.grey else "", width, height)
         self._paint(sheet)
+        self._catch_up()
 
     def build(self, name: str, colour: bool) -> Raster:
         raster = Raster(colour, self.x_range, self.y_range)
@@ -93,11 +95,15 @@ class MapsView(View):
             raster.show(*piece)
 
     def _moved(self, event: Any) -> None:
-        box = (event.x0, event.x1, event.y1, event.y0)
-        if self.sheet is None or box == self.box:
+        self.box = left, right, top, bottom = event.x0, event.x1, event.y1, event.y0
+        self.selection["region"] = {"x": slice(*sorted((left, right))), "y": slice(*sorted((top, bottom)))}
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        """Cut the maps again if the view has moved since they were cut."""
+        if self.sheet is None or self.sheet.box == self.box:
             return
-        self.box, fields = box, self.sheet.fields
-        self.selection["region"] = {"x": slice(*sorted(box[:2])), "y": slice(*sorted(box[2:]))}
+        fields, box = self.sheet.fields, self.box
 
         def show(sheet: Sheet) -> None:
             if self.sheet and self.sheet.fields is fields:

@@ -72,7 +72,7 @@ class Matrix:
 
     def _ink(self, value: float) -> str:
         palette, low, high = self.mapper.palette, self.mapper.low, self.mapper.high
-        shade = palette[int(np.interp(value, [low, high], [0, len(palette) - 1]))]  # type: ignore[list-item]
+        shade = palette[int(np.interp(value, [low, high], [0, len(palette) - 1]))]
         red, green, blue = bytes.fromhex(shade[1:7])
         return "black" if 0.3 * red + 0.59 * green + 0.11 * blue > 140 else "white"
 

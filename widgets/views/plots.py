@@ -82,6 +82,7 @@ def line_data(x: np.ndarray, y: np.ndarray) -> dict[str, np.ndarray]:
 
 def cell_text(value: Any) -> str:
     if isinstance(value, float | np.floating):
+        value = float(value)
         return "–" if np.isnan(value) else f"{value:.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:.4g}"
     return str(value)
 

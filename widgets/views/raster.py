@@ -131,4 +131,7 @@ class Raster:
 
     def show(self, data: dict[str, list[Any]], scale: dict[str, Any]) -> None:
         self.source.data = data
-        self.mapper.update(**scale)
+        # Bokeh checks every colour of a palette that it is given, even of the one that it has.
+        self.mapper.update(
+            **{name: value for name, value in scale.items() if getattr(self.mapper, name) != value}
+        )

@@ -18,7 +18,7 @@ class RoughnessView(View):
         super().__init__(context)
         self.parameters, self.conditions, self.maps = Figures(), Note(), MapsView(context)
         self.sources = {part: ColumnDataSource({"x": [], "y": []}) for part in PARTS}
-        size = {"height": 230, "sizing_mode": "stretch_width"}
+        size: dict[str, Any] = {"height": 230, "sizing_mode": "stretch_width"}
         self.whole = plot("The profile and its waviness", **size)
         self.fine = plot("Roughness, with the evaluated length shaded", x_range=self.whole.x_range, **size)
         self.whole.line(source=self.sources["primary"], color=COLOURS[4], legend_label="primary")

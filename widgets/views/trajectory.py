@@ -18,7 +18,7 @@ from workbench import dynamics
 
 # The variable that says where each one was meant to be.
 WANTED = {"angle": "reference", "platform_angle": "target_angle"}
-STYLES = {
+STYLES: dict[str, dict[str, Any]] = {
     "run": {"line_width": 2},
     "wanted": {"line_width": 1.5, "line_dash": "dashed"},
     "overlay": {"line_width": 6, "line_alpha": 0.25},
@@ -40,6 +40,7 @@ class _Series:
         self.name = name
         self.figure = plot(x="Time (s)", tools="xbox_zoom,xpan,reset,save", x_range=time, height=190)
         self.figure.update(sizing_mode="stretch_width", min_border_left=60)
+        self.figure.y_range.syncable = False
         self.figure.yaxis.ticker.desired_num_ticks = 4
         self.sources = {style: ColumnDataSource({"xs": [], "ys": [], "colour": []}) for style in STYLES}
         lines = {
@@ -54,7 +55,8 @@ class _Series:
 
     def prepare(self, run: xr.Dataset, overlay: xr.Dataset | None) -> dict[str, dict[str, list[Any]]]:
         wanted = run.get(WANTED.get(self.name, "")) if overlay is None else None
-        shown = {"run": run.get(self.name), "wanted": wanted, "overlay": (overlay or {}).get(self.name)}
+        behind = None if overlay is None else overlay.get(self.name)
+        shown = {"run": run.get(self.name), "wanted": wanted, "overlay": behind}
         return {style: self._lines(variable) for style, variable in shown.items()}
 
     def _lines(self, variable: xr.DataArray | None) -> dict[str, list[Any]]:

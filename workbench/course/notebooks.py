@@ -17,9 +17,10 @@ from workbench.flow import SAMPLES
 NOTEBOOKS = SAMPLES.with_name("notebooks")
 
 _HOW_TO = """\
-Each section first computes with plain calls, which you can edit, and then opens the app's widget on your variables. \
-A widget hands back what is on screen as `.settings`, `.results` and `.selection`. \
-To use your own data, put its path where you see `SAMPLES / …`."""
+Each section first computes with plain calls, which you can edit, and then opens the app's widget on your
+variables. A widget hands back what is on screen as `.settings`, `.results` and `.selection`. Leave a variable
+out, and the widget brings its own controls for it. To use your own data, put its path in place of
+`SAMPLES / …`."""
 
 
 def _given(lesson: Lesson, section: Section) -> list[str]:

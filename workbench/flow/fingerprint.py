@@ -3,8 +3,10 @@
 import functools
 import hashlib
 import importlib.metadata
+import os
 import pickle
 import uuid
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -43,9 +45,19 @@ def code_digest(step: Step) -> str:
     return _bundled_code() if step.function.__module__.startswith("workbench.") else _unique(step.function)
 
 
-def _stamp(path: Path) -> tuple[int, int, int]:
+def _stamp(path: Path | os.DirEntry[str]) -> tuple[int, int, int]:
     status = path.stat()
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _stamps(folder: str | Path) -> Iterator[tuple[str, tuple[int, int, int]]]:
+    # scandir, because this runs at every move of a slider and rglob is several times slower.
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                yield from _stamps(entry.path)
+            elif entry.is_file():
+                yield entry.path, _stamp(entry)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -57,7 +69,5 @@ def _content(path: Path, stamp: tuple[int, int, int]) -> str:
 def file_digest(path: Path) -> str:
     """A file counts by content. A folder, which may not fit in memory, counts by sizes and times."""
     if path.is_dir():
-        return digest(
-            path, [(member, _stamp(member)) for member in sorted(path.rglob("*")) if member.is_file()]
-        )
+        return digest(path, sorted(_stamps(path)))
     return digest(path, _content(path, _stamp(path)))

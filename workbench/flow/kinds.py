@@ -50,7 +50,8 @@ def as_field(value: Any) -> xr.DataArray:
         raise InputError("expected an array, but its rows differ in length") from error
     if values.dtype.kind not in "fiub" or not 1 <= values.ndim <= 3 or values.size == 0:
         raise InputError(
-            f"expected numbers over (x), (y, x) or (y, x, channel), got {values.dtype} of shape {values.shape}"
+            f"expected numbers over (x), (y, x) or (y, x, channel), got {values.dtype} "
+            f"of shape {values.shape}"
         )
     if isinstance(value, xr.DataArray):
         return value

@@ -40,8 +40,9 @@ class Target:
             return cls(name, training.attrs.get("units", ""), (), float(values.mean()), float(values.std()))
         if len(distinct) > MOST_CLASSES or len(distinct) == len(values) > 10:
             raise InputError(
-                f"{name} has {len(distinct)} different values in {len(values)} training samples, too many to be "
-                f"classes (one is {distinct[0]!r}); if they are numbers, leave only digits in the cells"
+                f"{name} has {len(distinct)} different values in {len(values)} training samples, "
+                f"too many to be classes (one is {distinct[0]!r}); "
+                "if they are numbers, leave only digits in the cells"
             )
         return cls(name, classes=sorted(distinct.tolist()))
 

@@ -33,7 +33,7 @@ def _attach_answers(model: xr.Dataset, inputs: Any) -> list[Any]:
 
 @step
 def predict(model: Model, images: Images) -> Table:
-    """One variable a target, along `sample`. A class comes with the `confidence` that the network gives it."""
+    """One variable a target, along `sample`. A class T comes with a `T confidence` coordinate."""
     if not images.sizes.get("sample"):
         raise InputError("there are no images to predict for; give a collection along `sample`")
     keras, inputs = load_keras(), front_end_of(model).read(images)

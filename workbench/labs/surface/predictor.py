@@ -82,7 +82,7 @@ def train_predictor(
         Choice("images", assignment.columns_or_none),
         Setting(
             label="Specimen column",
-            help="Images that share its value are never split up. Automatic: a column named specimen or group.",
+            help="Images that share its value stay together. Automatic: one named specimen or group.",
         ),
     ] = "",
     split: Annotated[

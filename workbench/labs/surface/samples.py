@@ -37,7 +37,7 @@ Each name gives the true finish, and the true Sa in µm.
 """
 
 MODEL_README = """\
-finish-and-sa.nc was trained with default settings on the synthetic images in ../surfaces, and on nothing else.
+finish-and-sa.nc was trained with default settings, and only on the synthetic images in ../surfaces.
 
 `python -m workbench.labs.surface.samples` trains it again.
 """
