@@ -82,64 +82,63 @@ def home_page() -> pmui.Page:
 
 
 class LessonPage:
-    """A section is built when it is first shown, and computes only while it is on show."""
+    """Only one section is in the browser at a time, since even hidden plots slow every layout down.
+
+    A section is built afresh for each visit, because a Bokeh plot that has left the page no longer
+    reports clicks. One that trains is kept, so that its job and its earlier runs outlast the visit.
+    """
 
     def __init__(self, lesson: Lesson, workspace: Workspace) -> None:
         self.lesson, self.state = lesson, State(lesson.flow, workspace)
         self.widgets: dict[int, SectionWidget] = {}
-        self.sheets: dict[int, pn.Column] = {}
-        items = [
-            {"label": f"{number}. {section.title}", "icon": None}
-            for number, section in enumerate(lesson.sections, 1)
-        ]
+        titles = [f"{number}. {section.title}" for number, section in enumerate(lesson.sections, start=1)]
+        items = [{"label": title, "icon": None} for title in titles]
         self.menu = pmui.MenuList(items=items, active=0, dense=True, sizing_mode="stretch_width", margin=0)
-        self.menu.param.watch(lambda event: self.show(self.menu.items.index(event.new)), "value")
+        self.menu.param.watch(lambda event: self.show(titles.index(event.new["label"])), "value")
         self.body = pn.Column(sizing_mode="stretch_width", margin=(8, 12, 40, 12))
         self.page = _page(
             lesson.heading.title, "../", sidebar=[self.menu], sidebar_width=250, main=[self.body]
         )
         self.show(0)
 
-    def _build(self, index: int) -> None:
+    def show(self, index: int) -> None:
+        for each, widget in list(self.widgets.items()):
+            widget.shown = False
+            if not widget.buttons:
+                self.widgets.pop(each).close()
         section = self.lesson.sections[index]
-        self.widgets[index] = SectionWidget(section, self.state)
+        if index not in self.widgets:
+            self.widgets[index] = SectionWidget(section, self.state)
+        widget = self.widgets[index]
+        widget.controls.show()
+
+        def arrived() -> None:
+            if self.body[0] is sheet:
+                widget.shown = True
+                widget.refresh()
+
         opening = f"{self.lesson.introduction}\n\n" if index == 0 else ""
         sheet = pn.Column(
             prose(f"{opening}## {section.title}\n\n{section.before}"),
-            self.widgets[index].panel,
+            widget.panel,
             prose(section.after),
+            *self._onward(index + 1),
+            Beacon(arrived),
             sizing_mode="stretch_width",
         )
-        if index + 1 < len(self.lesson.sections):
-            label = f"Next: {self.lesson.sections[index + 1].title}"
-            onward = pmui.Button(label=label, variant="outlined", end_icon="arrow_forward")
-            onward.on_click(lambda _: setattr(self.menu, "active", index + 1))
-            sheet.append(onward)
-        self.sheets[index] = sheet
+        self.body[:] = [sheet]
 
-    def show(self, index: int) -> None:
-        """Only one section is ever in the browser, since even hidden plots slow every layout down."""
-        if index not in self.sheets:
-            self._build(index)
-        self.index = index
-        for widget in self.widgets.values():
-            widget.shown = False
-        self.widgets[index].controls.show()
-        self.body[:] = [
-            pn.Column(self.sheets[index], Beacon(lambda: self._arrived(index)), sizing_mode="stretch_width")
-        ]
-
-    def _arrived(self, index: int) -> None:
-        if index == self.index:
-            self.widgets[index].shown = True
-            self.widgets[index].refresh()
+    def _onward(self, index: int) -> list[pmui.Button]:
+        if index == len(self.lesson.sections):
+            return []
+        label = f"Next: {self.lesson.sections[index].title}"
+        button = pmui.Button(label=label, variant="outlined", end_icon="arrow_forward")
+        button.on_click(lambda _: setattr(self.menu, "active", index))
+        return [button]
 
     def close(self) -> None:
-        """Stop whatever is still running, since nobody is left to see it."""
-        for widget in self.widgets.values():
-            widget.shown = False
-            if widget.buttons:
-                widget.buttons.background.stop()
+        while self.widgets:
+            self.widgets.popitem()[1].close()
 
 
 def lesson_page(name: str, workspace: Workspace) -> pmui.Page:

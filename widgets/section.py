@@ -103,12 +103,22 @@ class SectionWidget(pn.viewable.Viewer):
     def refresh(self) -> None:
         if self.shown:
             self.controls.show()
+            for view in self.views:
+                view.follow_settings()
             self._background.request(partial(self._compute, self.state.evaluation()), self._show)
 
     def refresh_now(self) -> None:
         """Compute and draw before returning, and follow every change from then on."""
         self.shown = True
         self._show(self._compute(self.state.evaluation()))
+
+    def close(self) -> None:
+        """Stop whatever is running, since nobody is left to see it."""
+        self.shown = False
+        self.state.listeners.remove(self.refresh)
+        self._background.stop()
+        if self.buttons:
+            self.buttons.background.stop()
 
     def _compute(self, evaluation: Evaluation) -> _Outcome:
         flow = evaluation.flow

@@ -108,6 +108,9 @@ def test_train_watch_stop_continue_download_and_reopen(page, app, photos, tmp_pa
 
     first = train_a_little_more(0)
     button(page, "Continue").click()
+    # Training goes on while another section is on show.
+    go_to(page, "Labelled images")
+    go_to(page, "Train")
     second = train_a_little_more(first)
     assert first < second < 5000
     assert "model.weights.h5" in zipfile.ZipFile(download(page, "model", "Keras", tmp_path)).namelist()
@@ -153,7 +156,13 @@ def test_a_bad_file_is_named_and_names_stay_text(page, app, tmp_path):
 def test_a_large_photo_is_sent_at_screen_size_and_sharpens_on_zoom(page, app, tmp_path):
     pixels = np.random.default_rng(0).integers(60, 200, (4000, 5000), np.uint8)
     Image.fromarray(pixels).save(tmp_path / "large.jpg")
-    open_with(page, f"{app}/lesson/reading-a-surface", tmp_path / "large.jpg")
+    page.goto(f"{app}/lesson/reading-a-surface")
+    # A section that has been visited before must still answer to the mouse.
+    go_to(page, "Local moments")
+    until(page, "data('Local mean')")
+    go_to(page, "Choose a photo")
+    upload(page, "source", tmp_path / "large.jpg")
+    expect(page.get_by_text("5000 × 4000")).to_be_visible()
     go_to(page, "Local moments")
     until(page, "data('Local mean')?.dw[0] === 5000")
     page.mouse.move(*spot(page, "Local mean", 2500, 2000))
@@ -162,6 +171,16 @@ def test_a_large_photo_is_sent_at_screen_size_and_sharpens_on_zoom(page, app, tm
         page.mouse.wheel(0, -200)
     until(page, "data('Local kurtosis').dw[0] < 3000")
     assert ask(page, "Math.max(...data('Local kurtosis').image[0].shape)") < 512
+
+
+def test_the_maps_follow_a_crop_in_and_out(page, app):
+    page.goto(f"{app}/lesson/reading-a-surface")
+    go_to(page, "From grey to depth")
+    until(page, "data('Photo')")
+    for key, start in (("PageUp", 10), ("Home", -0.5)):
+        press_slider(page, "Columns", key)
+        until(page, f"Math.abs(figure('Photo').model.x_range.start - {start}) < 3")
+        assert ask(page, "figure('Photo').model.x_range.start === data('Levelled').x[0]")
 
 
 def test_the_arm_follows_its_sliders_and_its_own_saved_run(page, app, tmp_path):

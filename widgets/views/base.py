@@ -40,6 +40,9 @@ class View:
     def draw(self, prepared: Any) -> None:
         raise NotImplementedError
 
+    def follow_settings(self) -> None:
+        """Called at every change to the flow, for a view that shows a setting."""
+
     def fade(self, stale: bool) -> None:
         """A picture that no longer matches the settings stays, but fades."""
         self.panel.styles = {"opacity": "0.3", "pointer-events": "none"} if stale else {}

@@ -83,8 +83,6 @@ class GalleryView(View):
         self.pages = pmui.Pagination(count=1, size="small", visible=False, align="center")
         self.pages.param.watch(self._turned, "value")
         self.panel[:] = [self.count, self.unmatched, self.cards, self.pages]
-        if picks:
-            context.state.listeners.append(self._highlight)
 
     def prepare(self, images: xr.Dataset, notes: xr.Dataset | None = None) -> Any:
         if notes is not None:
@@ -104,7 +102,7 @@ class GalleryView(View):
         self._page_shown = 0
         self.pages.param.update(count=max(pages, 1), value=0, visible=pages > 1)
         self.selection = {"samples": []}
-        self._highlight()
+        self.follow_settings()
         if self.summary:
             self._summarise(self.images)
 
@@ -124,7 +122,7 @@ class GalleryView(View):
         ]
         self.unmatched.say("\n".join(filter(None, lists)))
 
-    def _highlight(self) -> None:
+    def follow_settings(self) -> None:
         if self.picks and self.images.sizes["sample"]:
             self.cards.chosen = self.context.state.flow.value(self.picks) or str(
                 self.images["sample"].values[0]

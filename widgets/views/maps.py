@@ -10,7 +10,7 @@ from bokeh.models import Range1d
 
 from widgets.layout import wrapping
 from widgets.views.base import Context, View
-from widgets.views.plots import pane
+from widgets.views.plots import pane, show_range
 from widgets.views.raster import Box, Raster, colour_scale, cut, extent, is_colour
 
 # Twice the frame, for high-density screens.
@@ -71,8 +71,9 @@ class MapsView(View):
         if self.sheet is None or sheet.extent != self.sheet.extent:
             self.box = sheet.extent
             for axis, start, end in ((self.x_range, left, right), (self.y_range, bottom, top)):
-                bounds = min(start, end), max(start, end)
-                axis.update(start=start, end=end, reset_start=start, reset_end=end, bounds=bounds)
+                # The bounds go first, or the browser would hold the new range within the old ones.
+                axis.bounds = min(start, end), max(start, end)
+                show_range(axis, start, end)
         aspect = float(np.clip(abs((bottom - top) / (right - left)), 0.25, 4))
         width, height = round(self.size / max(aspect, 1)), round(self.size * min(aspect, 1))
         for raster, (name, field) in zip(self.rasters.values(), sheet.fields.items(), strict=True):

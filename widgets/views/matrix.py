@@ -7,7 +7,7 @@ import numpy as np
 from bokeh.events import Tap
 from bokeh.models import ColumnDataSource, CustomJSHover, HoverTool, LinearColorMapper, Range1d
 
-from widgets.views.plots import MISSING, SEQUENTIAL, add_colour_bar, name_ticks, plot
+from widgets.views.plots import MISSING, SEQUENTIAL, add_colour_bar, name_ticks, plot, show_range
 
 LARGEST_SIDE = 430
 CELL_FOR_TEXT = 30
@@ -56,7 +56,7 @@ class Matrix:
             (self.figure.x_range, -0.5, width - 0.5),
             (self.figure.y_range, height - 0.5, -0.5),
         ):
-            span.update(start=start, end=end, reset_start=start, reset_end=end)
+            show_range(span, start, end)
         for key, axis, names in (("x", self.figure.xaxis[0], columns), ("y", self.figure.yaxis[0], rows)):
             name_ticks(axis, names, most=30)
             self.names[key].data = {"name": [str(name) for name in names]}

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import panel as pn
 import xarray as xr
-from bokeh.models import ColorBar, FixedTicker, LinearColorMapper
+from bokeh.models import ColorBar, DataRange1d, FixedTicker, LinearColorMapper
 from bokeh.palettes import RdBu11, Viridis256, interp_palette
 from bokeh.plotting import figure
 
@@ -25,7 +25,15 @@ def plot(
 ) -> Any:
     made = figure(title=title, tools=tools, x_axis_label=x, y_axis_label=y, **options)
     made.toolbar.update(logo=None, autohide=True)
+    # A range that follows the data must not be echoed to the server, where it would become a fixed one.
+    for span in (made.x_range, made.y_range):
+        span.syncable = not isinstance(span, DataRange1d)
     return made
+
+
+def show_range(span: Any, start: float, end: float) -> None:
+    """Move a range, and make that the place to which Reset returns."""
+    span.update(start=start, end=end, reset_start=start, reset_end=end)
 
 
 def pane(made: Any) -> pn.pane.Bokeh:

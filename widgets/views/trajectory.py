@@ -13,7 +13,7 @@ from widgets.layout import wrapping
 from widgets.status import Note
 from widgets.views.animation import Animation, scene
 from widgets.views.base import Context, View
-from widgets.views.plots import COLOURS, GUIDE, Figures, line_data, pane, plain, plot, with_units
+from widgets.views.plots import COLOURS, GUIDE, Figures, line_data, pane, plain, plot, show_range, with_units
 from workbench import dynamics
 
 # The variable that says where each one was meant to be.
@@ -40,7 +40,6 @@ class _Series:
         self.name = name
         self.figure = plot(x="Time (s)", tools="xbox_zoom,xpan,reset,save", x_range=time, height=190)
         self.figure.update(sizing_mode="stretch_width", min_border_left=60)
-        self.figure.y_range.syncable = False
         self.figure.yaxis.ticker.desired_num_ticks = 4
         self.sources = {style: ColumnDataSource({"xs": [], "ys": [], "colour": []}) for style in STYLES}
         lines = {
@@ -119,7 +118,7 @@ class TrajectoryView(View):
         run, self.animation.scene, lines = prepared
         start, end = run["time"].values[[0, -1]].tolist()
         if (start, end) != (self.time.reset_start, self.time.reset_end):
-            self.time.update(start=start, end=end, reset_start=start, reset_end=end)
+            show_range(self.time, start, end)
         for series, data in zip(self.series, lines, strict=True):
             series.draw(run, data, self.context.inputs.get("overlay", ""))
         status = run.attrs.get("status", "finished")
