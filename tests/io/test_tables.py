@@ -202,3 +202,17 @@ def test_instrument_files(reference_data):
     table = io.read_table(path)
     np.testing.assert_array_equal(table.to_dataarray().T, np.loadtxt(path, delimiter=",", skiprows=1))
     assert table["Gyroscope X"].units == "deg/s"
+
+
+def test_numbers_can_head_columns_beside_a_column_of_names(tmp_path):
+    (tmp_path / "spectra.csv").write_text("Sample ID,400,410\na,0.5,0.6\nb,0.7,0.8\nc,0.1,0.2\n")
+    table = io.read_table(tmp_path / "spectra.csv")
+    assert list(table.data_vars) == ["Sample ID", "400", "410"]
+    assert table["400"].values.tolist() == [0.5, 0.7, 0.1]
+
+
+def test_a_class_typed_in_two_ways_is_one_class_but_symbols_keep_their_case(tmp_path):
+    (tmp_path / "parts.csv").write_text("metal,letter,x\nBrass,a,1\nbrass ,A,2\nbrass,a,3\nSTEEL,A,4\n")
+    table = io.read_table(tmp_path / "parts.csv")
+    assert table["metal"].values.tolist() == ["brass", "brass", "brass", "STEEL"]
+    assert table["letter"].values.tolist() == ["a", "A", "a", "A"]

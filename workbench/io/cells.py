@@ -16,6 +16,8 @@ MISSING = frozenset(
     + [spell(word) for word in _NO_VALUE for spell in (str.lower, str.upper, str.title)]
 )
 
+_MOST_CLASSES = 200
+_WORDS = re.compile(r"(?i:yes|no|ok|ng|bad|low)|(?=.{4})[^\W\d_][\w -]*")
 _GROUPING = " '’"
 _EXPONENT = r"(?:[eE][-+−]?[0-9]+)?"
 
@@ -88,13 +90,27 @@ def interpret(cells: pd.Series, marks: set[str], separator: str) -> tuple[np.nda
     filled = np.array([text not in MISSING for text in texts], bool)
     values, units = _typed(texts[filled].tolist(), marks, separator)
     if values is None or (not filled.all() and values.dtype.kind == "i" and abs(values).max() > 2**53):
-        return np.array([_unguarded(text) for text in texts], object)[codes], ""
+        return _one_spelling(np.array([_unguarded(text) for text in texts], object), codes)[codes], ""
     if not filled.all():
         dates = values.dtype.kind == "M"
         padded = np.full(len(texts), "NaT" if dates else np.nan, values.dtype if dates else float)
         padded[filled] = values
         values = padded
     return values[codes], units
+
+
+def _one_spelling(texts: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """In a column of classes, `Brass` and `brass` are one, spelt the commoner way.
+
+    Case can be the very point of a symbol (`a` and `A`, `mPa` and `MPa`), so only words are merged.
+    """
+    if len(texts) > _MOST_CLASSES:
+        return texts
+    usual: dict[str, str] = {}
+    counts = pd.Series(np.bincount(codes)).groupby(texts, sort=False).sum()
+    for text in counts.sort_values(ascending=False, kind="stable").index:
+        usual.setdefault(text.casefold(), text)
+    return np.array([usual[text.casefold()] if _WORDS.fullmatch(text) else text for text in texts], object)
 
 
 def _unguarded(text: str) -> str:

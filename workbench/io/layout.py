@@ -13,6 +13,12 @@ Item = TypeVar("Item")
 SPACES = " "
 _FILE_NAME = re.compile(r".+\.(png|jpe?g|tiff?|bmp|webp|heic)", re.IGNORECASE)
 
+_HEADING_WORD = re.compile(
+    r"(?:(?:sample|specimen|file|image|part|material|country|class|label|group|item|run)s?)?"
+    r"[ _]?(?:name|id|no\.?)?",
+    re.IGNORECASE,
+)
+
 
 class Row(NamedTuple):
     line: int  # Where the row starts, counting from 0.
@@ -97,7 +103,18 @@ def find_layout(rows: list[Row]) -> Layout:
     start = _start_of_values(rows, numeric, used) if numeric else _start_of_words(rows, used)
     while numeric and start > 0 and _is_flawed_data(rows[start - 1], rows[: start - 1], numeric, used):
         start -= 1
+    if start + 1 < len(rows) and _heads_numbered_columns(rows[start], rows[start + 1 :], numeric):
+        start += 1
     return Layout(*_headings(rows[:start], used), rows[start:])
+
+
+def _heads_numbered_columns(row: Row, below: list[Row], numeric: set[int]) -> bool:
+    """Headings such as `sample, 400, 410`, for wavelengths or years, look like data but for one word."""
+    words = {place: row.cell(place) for place in row.filled - numeric}
+    return bool(words) and all(
+        _HEADING_WORD.fullmatch(word) and all(other.cell(place) != word for other in below)
+        for place, word in words.items()
+    )
 
 
 def _is_flawed_data(row: Row, above: list[Row], numeric: set[int], used: set[int]) -> bool:

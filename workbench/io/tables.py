@@ -135,9 +135,10 @@ def _without_asides(body: str, lines: list[str], layout: Layout, separator: str)
 def _read_body(body: str, layout: Layout, separator: str) -> xr.Dataset:
     sample = split_rows(_first_lines(body), separator)
     marks = decimal_marks({cell for row in sample for cell in row.cells[:100]})
+    # A row of bare separators is no row. One that says NaN is, or a profile's later points would shift.
+    body = re.sub(rf'\n[{re.escape(separator)}" \t]+(?=\n|$)', "\n", body)
     frame = _read_frame(body, sample, layout, separator, marks)
     blank = frame.isna()
-    kept = frame[~blank.all(axis="columns")] if blank.to_numpy().any() else frame
     headings = _headings(layout, len(frame.columns), separator)
     columns = {}
     for place in frame:
@@ -148,10 +149,10 @@ def _read_body(body: str, layout: Layout, separator: str) -> xr.Dataset:
                 raise BadCell(
                     "", "is beyond the last heading; add one, or put quotes round values that hold commas"
                 )
-            if pd.api.types.is_numeric_dtype(kept[place]):
-                columns[place] = _plain_numbers(kept[place].to_numpy(), place, sample), ""
+            if pd.api.types.is_numeric_dtype(frame[place]):
+                columns[place] = frame[place].to_numpy(), ""
             else:
-                columns[place] = interpret(kept[place].astype("str"), marks, separator)
+                columns[place] = interpret(frame[place].astype("str"), marks, separator)
         except BadCell as bad:
             raise InputError(_complaint(bad, place, body, layout, separator)) from None
     return _named(columns, headings)
@@ -203,13 +204,6 @@ def _are_plain(cells: set[str], decimal: str) -> bool:
 
 def _is_whole(place: int, sample: list[Row]) -> bool:
     return all(row.cell(place).lstrip("+-").isdigit() or not row.cell(place) for row in sample)
-
-
-def _plain_numbers(values: np.ndarray, place: int, sample: list[Row]) -> np.ndarray:
-    """An empty row turns whole numbers into floats. Now that it is gone, turn them back."""
-    if values.dtype.kind == "f" and _is_whole(place, sample) and (abs(values) < 2**53).all():
-        return values.astype(np.int64) if (values == values.round()).all() else values
-    return values
 
 
 def _complaint(bad: BadCell, place: int, body: str, layout: Layout, separator: str) -> str:
