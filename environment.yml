@@ -7,26 +7,24 @@ dependencies:
   - python>=3.11
   - beautifulsoup4>=4.13
   - bokeh>=3.9
-  - h5netcdf>=1.9
+  - h5netcdf>=1.8
   - h5py>=3.16
   - imagecodecs>=2026.3
   - ipywidgets>=8.1
   - jax>=0.10
-  - jupyterlab>=4.7
-  - keras>=3.16
-  - linkify-it-py>=2.2.1,<3
-  - markdown-it-py>=4
+  - jupyterlab>=4.6
+  - keras>=3.15
+  - linkify-it-py<3,>=2
   - matplotlib-base>=3.10
   - nbformat>=5.10
   - numba>=0.68
   - numpy>=2.4
-  - pandas>=3.1
+  - pandas>=3.0
   - panel>=1.9
-  - panel-material-ui>=0.16
-  - pillow>=13
+  - pillow>=12.3
   - platformdirs>=4
   - pydantic>=2.12
-  - python-calamine>=0.12
+  - python-calamine>=0.6
   - pyyaml>=6
   - scikit-learn>=1.9
   - scipy>=1.17
@@ -34,5 +32,5 @@ dependencies:
   - xarray>=2026.9
   - pip
   - pip:
-      # This also brings pi-heif, which conda-forge lacks.
+      # This also brings pi-heif, which conda-forge lacks, and a recent enough panel-material-ui.
       - -e .
