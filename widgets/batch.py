@@ -17,6 +17,7 @@ from workbench.flow.netcdf import save_netcdf
 from workbench.flow.workspace import SAMPLE_PREFIX, Workspace
 
 REPORT_SECONDS = 2
+RECORD = "as-run.yaml"
 
 
 class _Printer:
@@ -57,7 +58,10 @@ def _changes(flow: Flow, assignments: Sequence[str]) -> dict[str, Any]:
 
 
 def run(name: str, out: Path, assignments: Sequence[str], workspace: Path | None) -> None:
-    """Write a `.nc` file for each result, and `flow.yaml` with every setting that made them."""
+    """Write a `.nc` file for each result, and the flow with every setting that made them.
+
+    A node that fails holds up only those that it feeds.
+    """
     flow = _open(name)
     flow = flow.with_settings(_changes(flow, assignments))
     evaluation = Evaluation(flow, Workspace(workspace))
@@ -65,12 +69,21 @@ def run(name: str, out: Path, assignments: Sequence[str], workspace: Path | None
         # Every key first: a missing file should not cost a training run.
         for node in flow.nodes:
             evaluation.key(node)
-        with progress.reporting_to(_Printer()):
-            for node in flow.upstream(flow.nodes):
-                if isinstance(result := evaluation.result(node), xr.Dataset | xr.DataArray):
-                    save_netcdf(result, out / f"{node}.nc")
-                    print(out / f"{node}.nc", flush=True)
     except NodeError as error:
         raise InputError(f"{error.node}: {error}") from error
-    if Path(name).resolve() not in (out.resolve(), (out / "flow.yaml").resolve()):
-        write_flow(flow, out / "flow.yaml")
+    write_flow(flow, out / RECORD)
+    failures: dict[str, NodeError] = {}
+    for node in flow.upstream(flow.nodes):
+        if failures.keys() & set(flow.upstream([node])):
+            continue
+        try:
+            with progress.reporting_to(_Printer()):
+                result = evaluation.result(node)
+        except NodeError as error:
+            failures[node] = error
+            continue
+        if isinstance(result, xr.Dataset | xr.DataArray):
+            save_netcdf(result, out / f"{node}.nc")
+            print(out / f"{node}.nc", flush=True)
+    if failures:
+        raise InputError("\n".join(f"{node}: {error}" for node, error in failures.items()))

@@ -4,6 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+import panel as pn
+import panel_material_ui as pmui
+
 from widgets.background import Background
 from widgets.controls import Control, DataMenu, Text, control_class
 from widgets.file_control import FileControl
@@ -11,24 +14,47 @@ from widgets.layout import wrapping
 from widgets.state import State
 from widgets.status import Progress
 from workbench.flow import InputError
+from workbench.flow.choices import outdated_choices
 
 _UNKNOWN = object()
 
 
 class ControlPanel:
-    """`say` shows why a value was refused, or clears that with ""."""
+    """The controls in `more` are folded away. `say` shows why a value was refused, or clears that with ""."""
 
     def __init__(
-        self, addresses: Sequence[str], state: State, say: Callable[[str], None], progress: Progress
+        self,
+        main: Sequence[str],
+        more: Sequence[str],
+        state: State,
+        say: Callable[[str], None],
+        progress: Progress,
     ) -> None:
         self.state, self._say, self._progress = state, say, progress
-        self.addresses = [address for address in addresses if address.partition(".")[0] not in state.given]
+        self.addresses = [
+            address for address in (*main, *more) if address.partition(".")[0] not in state.given
+        ]
         self.controls = {address: self._build(address) for address in self.addresses}
         self._trial = Background(self._refused, progress.show)
         self._untried: dict[str, dict[str, Any]] = {}
         self._on_show = {address: state.flow.value(address) for address in self.addresses}
-        self.panel = wrapping(*(control.panel for control in self.controls.values()))
-        self.panel.styles = self.panel.styles | {"align-items": "center"}
+        self.toggle = pmui.Switch(label="More settings", size="small", margin=(8, 12))
+        shown, folded = (
+            [self.controls[each].panel for each in group if each in self.controls] for group in (main, more)
+        )
+        rows = wrapping(*shown, *[self.toggle] * bool(folded)), wrapping(*folded)
+        for row in rows:
+            row.styles = row.styles | {"align-items": "center"}
+        rows[1].visible = self.toggle
+        self.panel = pn.Column(*rows, sizing_mode="stretch_width")
+
+    def unfold(self) -> None:
+        """Show every control, since a message may ask for any of them."""
+        self.toggle.value = True
+
+    def lock(self, locked: bool) -> None:
+        for control in self.controls.values():
+            control.widget.disabled = locked
 
     def _build(self, address: str) -> Control:
         node, setting = self.state.flow.locate(address)
@@ -73,10 +99,13 @@ class ControlPanel:
             self.state.change({address: value})
         # A refused file is tried again after each change to its node, since it may only have lacked a unit.
         if changes := self._untried.get(node):
-            evaluation = self.state.evaluation(changes)
-            self._trial.request(
-                lambda: evaluation.result(node, slow=False), lambda _: self._accept(node, changes)
-            )
+            self._trial.request(partial(self._try, node, changes), partial(self._accept, node, changes))
+
+    def _try(self, node: str, changes: dict[str, Any]) -> dict[str, Any]:
+        """Read the file, and find the columns and samples that were chosen in the one before."""
+        evaluation = self.state.evaluation(changes)
+        evaluation.result(node, slow=False)
+        return outdated_choices(evaluation, node)
 
     def _file_changes(self, address: str, value: Any) -> dict[str, Any]:
         """Optional files, such as labels, belong to the main file, and go when it is replaced."""
@@ -85,14 +114,15 @@ class ControlPanel:
         extras = [name for name, argument in settings.items() if argument.file and argument.optional]
         return {f"{node}.{name}": None for name in extras if setting not in extras} | {address: value}
 
-    def _accept(self, node: str, changes: dict[str, Any]) -> None:
+    def _accept(self, node: str, changes: dict[str, Any], resets: dict[str, Any]) -> None:
         """A file enters the flow only once it has been read, so a bad one costs the page nothing."""
         self._progress.hide()
         if self._untried.get(node) is changes:
             del self._untried[node]
-        self.state.change(changes)
+        self.state.change(changes | resets)
 
     def _refused(self, message: str) -> None:
         self._progress.hide()
         self._say(message)
+        self.unfold()
         self.show()

@@ -99,7 +99,5 @@ class Downloads:
             result, button.loading = self._result, True
             Background(failed).request(lambda: _encoded(result, name, write), done)
 
-        button = pmui.Button(
-            label=label, icon="download", variant="text", size="small", margin=2, on_click=clicked
-        )
+        button = pmui.Button(label=label, variant="text", size="small", margin=2, on_click=clicked)
         return button

@@ -22,7 +22,7 @@ def _caption(name: str) -> str:
     path = PurePosixPath(name)
     if name.startswith(SAMPLE_PREFIX):
         return f"Sample: {PurePosixPath(name.removeprefix(SAMPLE_PREFIX)).name}"
-    return f"Several files ({path.name[:4]})" if path.parent.name == "uploads" else path.name
+    return "Several files" if path.parent.name == "uploads" else path.name
 
 
 class FileControl(Control):
@@ -71,7 +71,7 @@ class FileControl(Control):
         """An empty file is sent as no pieces at all, and so would pass without a word."""
         status = message.data["status"]
         if status == "finished" and not self._any_bytes:
-            self.fail("That file is empty.")
+            self.fail("The file that you chose is empty.")
         self._any_bytes = status == "upload_event"
 
     def _received(self, event: Any) -> None:

@@ -31,7 +31,7 @@ class LiveCurves(pn.viewable.Viewer):
         self._curves, self._note = Curves(), Note()
         self._logs: dict[int, tuple[Any, dict[str, list[float]]]] = {}
         self._stopping = False
-        self._stop = pmui.Button(label="Stop", icon="stop", variant="outlined", disabled=True)
+        self._stop = pmui.Button(label="Stop", variant="outlined", disabled=True)
         self._stop.on_click(lambda _: self.stop())
         figure = pane(self._curves.figure)
         self.panel = Root(figure, pn.Row(self._stop, self._note), sizing_mode="stretch_width")

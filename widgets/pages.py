@@ -54,7 +54,6 @@ def _page(title: str, home: str, **content: Any) -> pmui.Page:
     page = pmui.Page(
         title=title,
         site="Neuroservo",
-        site_url=home,
         theme_config=THEME,
         sx={"& .MuiAppBar-root": {"backgroundColor": "#0b4a73", "backgroundImage": "none", "color": "white"}},
         main_width=1240,
@@ -64,21 +63,30 @@ def _page(title: str, home: str, **content: Any) -> pmui.Page:
     # A Page follows the whole server's busy flag, and so would redraw at every visitor's every click.
     with edit_readonly(page):
         page.busy = False
+    page.site_url = pn.bind(_themed, home, page.param.dark_theme)
     return page
 
 
-def home_page() -> pmui.Page:
+def _themed(address: str, dark: bool) -> str:
+    return f"{address}?theme=dark" if dark else address
+
+
+def _cards(dark: bool) -> str:
     cards = "".join(
-        f'<a href="lesson/{lesson.name}"><h2>{number}. {html.escape(lesson.heading.title)}</h2>'
+        f'<a href="{_themed(f"lesson/{lesson.name}", dark)}"><h2>{number}. {html.escape(lesson.heading.title)}</h2>'
         f"<p>{html.escape(lesson.heading.summary)}</p></a>"
         for number, lesson in enumerate(map(find_lesson, lesson_names()), start=1)
     )
-    grid = pn.pane.HTML(
-        f'<div class="cards">{cards}</div>', stylesheets=[_CARDS], sizing_mode="stretch_width"
-    )
-    return _page(
+    return f'<div class="cards">{cards}</div>'
+
+
+def home_page() -> pmui.Page:
+    grid = pn.pane.HTML(stylesheets=[_CARDS], sizing_mode="stretch_width")
+    page = _page(
         "Lessons", "./", main=[pn.Column(prose(_WELCOME), grid, sizing_mode="stretch_width", margin=20)]
     )
+    grid.object = pn.bind(_cards, page.param.dark_theme)
+    return page
 
 
 class LessonPage:

@@ -15,25 +15,30 @@ from workbench.flow.progress import Stopped
 
 
 class RunButtons:
-    """`partial` receives the step's partial results, and `fail` a message, or "" when a run starts."""
+    """`partial` receives the step's partial results, and `fail` a message, or "" when a run starts.
+
+    `lock` is told when the settings must hold still: a stop writes its epochs into the ones that ran.
+    """
 
     def __init__(
-        self, state: State, node: str, partial: Callable[[Any], None], fail: Callable[[str], None]
+        self,
+        state: State,
+        node: str,
+        partial: Callable[[Any], None],
+        fail: Callable[[str], None],
+        lock: Callable[[bool], None],
     ) -> None:
-        self.state, self.node, self._partial, self._fail = state, node, partial, fail
+        self.state, self.node, self._partial, self._fail, self._lock = state, node, partial, fail, lock
         self.resumes = state.flow.node(node).step.resumes
         self.verb = "Train" if self.resumes == "epochs" else "Run"
         self.background = Background(self._failed, self._watch)
         self.progress = Progress()
         self._planned = 0
         self._ready = self._running = False
-        self.start = pmui.Button(label=self.verb, icon="play_arrow", on_click=lambda _: self.run())
-        self.stop = pmui.Button(
-            label="Stop", icon="stop", variant="outlined", on_click=lambda _: self.background.stop()
-        )
+        self.start = pmui.Button(label=self.verb, on_click=lambda _: self.run())
+        self.stop = pmui.Button(label="Stop", variant="outlined", on_click=lambda _: self.background.stop())
         self.more = pmui.Button(
             label="Continue",
-            icon="fast_forward",
             variant="outlined",
             visible=bool(self.resumes),
             on_click=lambda _: self.carry_on(),
@@ -51,6 +56,7 @@ class RunButtons:
 
     def _enable(self) -> None:
         self.start.disabled = self._running or self._ready
+        self._lock(self._running)
         self.stop.disabled = not self._running
         self.more.disabled = self._running or not self._ready
 
@@ -86,17 +92,15 @@ class RunButtons:
 
     def _end(self) -> None:
         self._running = False
+        self._enable()
         self.progress.hide()
 
     def _finished(self, outcome: tuple[Evaluation, dict[str, Any]]) -> None:
         evaluation, reached = outcome
         self._end()
         self._planned = evaluation.flow.value(next(iter(reached))) if reached else 0
-        # The epochs reached belong to the settings that ran, which may have been changed since.
-        unchanged = self.state.flow.node(self.node) == evaluation.flow.node(self.node)
-        self.state.change(reached if unchanged else {})
+        self.state.change(reached)
 
     def _failed(self, message: str) -> None:
         self._end()
-        self._enable()
         self._fail(message)

@@ -17,18 +17,15 @@ from widgets.status import Note, Progress
 from widgets.views import Context, build_view
 from workbench.course import Section
 from workbench.flow import InputError
-from workbench.flow.choices import settle_choices
+from workbench.flow.choices import choice_options
 from workbench.flow.evaluation import Evaluation, Waiting
-from workbench.flow.graph import Flow
 
 
 @dataclass
 class _Outcome:
     """What one pass over the flow found. It is made off the page's thread, and then drawn on it."""
 
-    flow: Flow
     options: dict[str, list[str]]
-    resets: dict[str, Any]
     results: dict[str, Any] = field(default_factory=dict)
     drawings: dict[int, tuple[Any, Any]] = field(default_factory=dict)
     problem: str = ""
@@ -45,20 +42,23 @@ class SectionWidget(pn.viewable.Viewer):
         self._problem, self._refusal, self._hint = Note("problem"), Note("problem"), Note("hint")
         self._progress = Progress()
         self._background = Background(self._failed, self._progress.show)
-        self.controls = ControlPanel(section.controls, state, self._refusal.say, self._progress)
+        self.controls = ControlPanel(section.controls, section.more, state, self._refusal.say, self._progress)
         context = partial(Context, state, fail=self._refusal.say)
         self.views = [build_view(spec, context(spec.inputs)) for spec in section.views]
         self._drawn: dict[int, Any] = {}
         self.buttons = (
-            RunButtons(state, section.run, self._partial, self._refusal.say) if section.run else None
+            RunButtons(state, section.run, self._partial, self._refusal.say, self.controls.lock)
+            if section.run
+            else None
         )
+        if self.buttons:
+            self.buttons.panel.append(self._progress.panel)
         self._downloads = [Downloads(node, self._kind(node), self._refusal.say) for node in section.downloads]
         # A view joins the page once it has something to show, so the browser builds each plot just once.
         self._slots = [pn.Column(sizing_mode="stretch_width") for _ in self.views]
         self.panel = Root(
             self.controls.panel,
-            *([self.buttons.panel] if self.buttons else []),
-            self._progress.panel,
+            self.buttons.panel if self.buttons else self._progress.panel,
             self._refusal,
             self._problem,
             self._hint,
@@ -121,9 +121,7 @@ class SectionWidget(pn.viewable.Viewer):
             self.buttons.background.stop()
 
     def _compute(self, evaluation: Evaluation) -> _Outcome:
-        flow = evaluation.flow
-        evaluation, options, resets = settle_choices(evaluation, self.section.nodes)
-        outcome = _Outcome(flow, options, resets)
+        outcome = _Outcome(choice_options(evaluation, self.controls.addresses))
         for node in self.section.nodes:
             try:
                 outcome.results[node] = evaluation.result(node, slow=False)
@@ -144,9 +142,9 @@ class SectionWidget(pn.viewable.Viewer):
     def _show(self, outcome: _Outcome) -> None:
         self._progress.hide()
         self._problem.say(outcome.problem)
+        if outcome.problem:
+            self.controls.unfold()
         self._hint.say(self._waiting_words() if outcome.waiting and not outcome.problem else "")
-        if outcome.resets and outcome.flow == self.state.flow:
-            self.state.change(outcome.resets)
         self.controls.show(outcome.options)
         for index, view in enumerate(self.views):
             if index in outcome.drawings and outcome.drawings[index][0] != self._drawn.get(index):
@@ -165,7 +163,7 @@ class SectionWidget(pn.viewable.Viewer):
 
     def _waiting_words(self) -> str:
         if self.buttons:
-            return ""
+            return "These settings have not been trained yet. Press Train." if self._drawn else ""
         return "Nothing has been trained with the current settings. Go back and press Train."
 
     def _partial(self, partial_result: Any) -> None:

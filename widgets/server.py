@@ -2,6 +2,7 @@
 
 import errno
 import threading
+import warnings
 import webbrowser
 from collections.abc import Callable
 from typing import Any
@@ -31,6 +32,8 @@ def serve(workspace: Workspace, port: int, browser: bool) -> None:
         return lambda: lesson_page(name, workspace)
 
     routes: dict[str, Any] = {"/": home_page} | {f"/lesson/{name}": opener(name) for name in lesson_names()}
+    # Bokeh warns when a widget that joined the page late sends its first message, and then handles it well.
+    warnings.filterwarnings("ignore", "reference already known")
     origins = [f"{host}:{port}" for host in ("localhost", "127.0.0.1")]
     try:
         server = get_server(routes, port=port, address="127.0.0.1", websocket_origin=origins)

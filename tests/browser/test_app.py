@@ -123,10 +123,10 @@ def test_train_watch_stop_continue_download_and_reopen(page, app, photos, tmp_pa
     page.mouse.click(*spot(page, "Confusion", 0, 0))
     expect(page.get_by_text(re.compile(r"True (\w+), predicted \1"))).to_be_visible()
     go_to(page, "Reopen a saved model")
-    expect(page.get_by_text("Columns: finish, Sa.").filter(visible=True)).to_be_visible()
+    expect(page.get_by_text("Predicted: finish, Sa.").filter(visible=True)).to_be_visible()
     upload(page, "path", stored)
     expect(
-        page.get_by_text(f"Columns: {again.attrs['targets'][0]['name']}.").filter(visible=True)
+        page.get_by_text(f"Predicted: {again.attrs['targets'][0]['name']}.").filter(visible=True)
     ).to_be_visible()
 
 

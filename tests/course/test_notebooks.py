@@ -1,3 +1,5 @@
+import re
+
 import nbformat
 import pytest
 from nbclient import NotebookClient
@@ -21,11 +23,18 @@ def test_the_notebook_runs_cleanly(path, tmp_path):
     if path.stem in lesson_names():
         # A widget shows an error and does not raise it, so each is asked for its results.
         for cell in notebook.cells:
-            cell.source = cell.source.replace("\nwidget", "\nwidget.results\nwidget")
+            cell.source = re.sub(r"\n(\w+_widget)$", r"\n\1.results\n\1", cell.source)
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
     assert "Traceback" not in str(notebook.metadata.get("widgets"))
+
+
+@pytest.mark.parametrize("name", lesson_names())
+def test_no_widget_takes_anothers_name(name):
+    source = "\n".join(cell.source for cell in lesson_notebook(find_lesson(name)).cells)
+    names = re.findall(r"(\w+) = lesson\.section", source)
+    assert len(set(names)) == len(find_lesson(name).sections)
 
 
 def test_a_students_edits_are_never_overwritten(tmp_path):

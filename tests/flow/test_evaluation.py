@@ -169,3 +169,13 @@ def test_a_job_reports_progress_and_stops():
     resume.set()
     assert isinstance(job.future.exception(), progress.Stopped)
     assert job.update.done == 5
+
+
+def test_a_change_behind_a_linked_folder_changes_the_key(tmp_path):
+    for name in ("photos", "elsewhere"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "photos/class").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "elsewhere/loop").symlink_to(tmp_path / "photos")
+    before = Evaluation(measuring("photos"), Workspace(tmp_path)).key("size")
+    (tmp_path / "elsewhere/new.png").touch()
+    assert Evaluation(measuring("photos"), Workspace(tmp_path)).key("size") != before

@@ -80,7 +80,7 @@ def test_zip_names_without_the_unicode_flag(tmp_path, encoding):
 def test_a_list_of_files_may_bring_its_table(tmp_path):
     folder_of(tmp_path, "a.png", "b.png", "c.png", ra="file;Ra (µm)\na;0,5\nb;1,5\n")
     images = io.read_images([tmp_path / "b.png", str(tmp_path / "a.png"), tmp_path / "ra.csv"])
-    assert labels_of(images) == {"Ra": [0.5, 1.5]}
+    assert labels_of(images) == {"Ra": [0.5, 1.5], "label": ["set", "zz"]}
     assert images.Ra.units == "µm"
 
 
@@ -107,7 +107,8 @@ def test_unmatched_names_are_listed_both_ways(tmp_path):
     assert images.unlabelled_images == ["b/2.png"]
     assert images.unmatched_labels == ["c/2.png"]
     np.testing.assert_equal(
-        labels_of(images), {"Ra": [1, np.nan], "kind": ["x", ""], "height_label": [5, np.nan]}
+        labels_of(images),
+        {"Ra": [1, np.nan], "kind": ["x", ""], "height_label": [5, np.nan], "label": ["a", "b"]},
     )
     assert list(images.height) == [3, 3]
 

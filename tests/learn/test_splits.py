@@ -59,7 +59,7 @@ def test_unlabelled_samples_are_left_out():
 
 
 def test_columns_are_found_without_being_named():
-    labels = table(Specimen_ID=["a"], subset=["val"], Ra=[1.5], Label=[2])
+    labels = table(Specimen_ID=["a", "b"], subset=["train", "val"], Ra=[1.5, 2], Label=[2, 2])
     assert assignment.group_column(labels, "") == "Specimen_ID"
     assert assignment.split_column(labels, "") == "subset"
     assert assignment.target_columns(labels, (), ["Specimen_ID", "subset"]) == ["Label"]
@@ -67,3 +67,28 @@ def test_columns_are_found_without_being_named():
     assert assignment.holds_classes(labels["Label"], "automatic")
     assert not assignment.holds_classes(labels["Label"], "numbers")
     assert not assignment.holds_classes(labels["Ra"], "automatic")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_class_loses_its_last_specimen_and_no_large_one_takes_most_of_the_data(seed):
+    y = np.array(["rare", *["a", "b"] * 50])
+    specimen = np.r_[np.arange(10), np.full(91, 10)]
+    parts = parts_of(table(y=y), [specimen], seed=seed)
+    assert set(y[parts == "training"]) == set(y)
+    assert (parts == "training").sum() > 90
+    assert "test" in parts
+
+
+def test_bookkeeping_is_not_mistaken_for_something_else():
+    labels = table(column_1=[0, 1], status=["valid", "valid"], group=["A", "B"], height_label=[1.5, 2.5])
+    labels["height_label"].attrs["units"] = "mm"
+    assert assignment.split_column(labels, "") is None
+    assert assignment.group_column(labels, "", targets=["group"]) is None
+    assert assignment.target_columns(labels, (), []) == ["status"]
+    assert assignment.target_columns(labels, ("height", "height_label (mm)"), []) == ["height_label"]
+
+
+def test_a_slip_among_numbers_does_not_make_them_classes():
+    with pytest.raises(InputError, match="'broken'"):
+        assignment.holds_classes(table(Ra=np.array([*"1122334", "broken"], object))["Ra"], "automatic")
+    assert not assignment.holds_classes(table(label=np.arange(200, 222))["label"], "automatic")

@@ -6,7 +6,9 @@ import pandas as pd
 import pytest
 import tifffile
 
-from workbench.flow import InputError
+from workbench import io
+from workbench.flow import SAMPLES, InputError
+from workbench.labs import surface
 from workbench.labs.surface import read_heights, roughness
 
 Z = np.array([[1.5, 2, -3, 4, 0], [5, np.nan, 7.25, 8, 1], [9, 10, 11, 12, 2], [3, 1, 4, 1, 5]])
@@ -160,3 +162,13 @@ def test_x3p_with_scaled_integers_and_with_listed_points(tmp_path):
 def test_a_bad_file_is_named_with_the_cause(saved, name, text, cause):
     with pytest.raises(InputError, match=f"^{name}: .*{cause}"):
         read_heights(saved(text, name))
+
+
+@pytest.mark.parametrize("suffix", [".nc", ".mat", ".csv"])
+def test_a_downloaded_result_is_read_only_once_its_heights_are_chosen(tmp_path, suffix):
+    result = surface.roughness(read_heights(SAMPLES / "heights/ground-profile.csv"))
+    io.save(result, path := tmp_path / f"roughness{suffix}")
+    with pytest.raises(InputError, match=r"set column .*primary"):
+        read_heights(path)
+    again = surface.roughness(read_heights(path, column="primary"))
+    assert float(again["Ra"]) == pytest.approx(float(result["Ra"]))

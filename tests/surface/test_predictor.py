@@ -1,5 +1,7 @@
+import json
 import subprocess
 import sys
+import zipfile
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from scipy import ndimage, stats
 from benchmarks.learning import five_fold
 from workbench import io
 from workbench.flow import SAMPLES, InputError, progress
+from workbench.flow.cache import MemoryCache
 from workbench.flow.evaluation import Evaluation, Given
 from workbench.flow.graph import Flow, Node
 from workbench.flow.workspace import Workspace
@@ -89,6 +92,9 @@ def test_stopping_and_continuing_give_the_very_same_models_as_plain_calls(images
     assert 1 < reached < 12
     stopped = Evaluation(flow.with_settings(stop.value.settings), *context).result("model", slow=False)
     assert stopped.identical(surface.train_predictor(few, epochs=reached, **settings))
+    # As after a restart, when the stopped run is found again on disk.
+    context[0].cache.memory = MemoryCache(1 << 30)
+    Evaluation(flow.with_settings(stop.value.settings), *context).result("model", slow=False)
     with progress.reporting_to(listener := StopAfter(10**9)):
         continued = Evaluation(flow, *context).result("model")
     assert listener.epochs[0] == reached + 1
@@ -124,10 +130,11 @@ def test_the_export_runs_in_plain_keras_on_a_photo_of_another_size(model, tmp_pa
     Image.fromarray(np.dstack([grey, grey - 3, grey - 6])).save(tmp_path / "photo.png")
     surface.export_keras(model, tmp_path / "model.keras")
     subprocess.run([sys.executable, "-c", PLAIN_KERAS], cwd=tmp_path, check=True)
-    theirs, ours = (
-        np.load(tmp_path / "answers.npz"),
-        surface.predict(model, io.read_images(tmp_path / "photo.png")),
-    )
+    theirs = np.load(tmp_path / "answers.npz")
+    with pytest.warns(UserWarning, match="differ in size"):
+        ours = surface.predict(model, io.read_images(tmp_path / "photo.png"))
+    classes = json.loads(zipfile.ZipFile(tmp_path / "model.keras").read("targets.json"))["finish"]["classes"]
+    assert classes[theirs["finish"].argmax()] == ours["finish"].item()
     assert theirs["Sa"].item() == pytest.approx(ours["Sa"].item(), abs=1e-3)
     assert theirs["finish"].max() == pytest.approx(ours["finish confidence"].item(), abs=1e-3)
 
@@ -184,3 +191,11 @@ def test_a_bad_model_file_is_refused_by_name(model, tmp_path, damage, words):
 )
 def test_the_default_model_on_real_photos(reference_data, folder, target, least):
     assert five_fold(io.read_images(reference_data / folder), target, seeds=range(3)).network >= least
+
+
+def test_predict_takes_one_image_or_paths(model, images):
+    every = surface.predict(model, images)["Sa"].values
+    assert surface.predict(model, images.isel(sample=3))["Sa"].item() == pytest.approx(every[3], abs=1e-5)
+    assert surface.predict(model, [images["path"].values[3]])["Sa"].item() == pytest.approx(
+        every[3], abs=1e-5
+    )

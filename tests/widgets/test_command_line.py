@@ -26,7 +26,7 @@ def test_run_gives_the_plain_calls_numbers_and_a_flow_that_repeats_them(tmp_path
     shutil.copy(SAMPLES / "trajectories/arm-log.csv", "my log.csv")
     settings = ["run.kp=250", "run.gravity_compensation=false", "robot.payload=0,5", "log.path=my log.csv"]
     assert main(["run", "first-arm", "--out", "one", *(f"--set={setting}" for setting in settings)]) == 0
-    assert main(["run", "one/flow.yaml", "--out", "two"]) == 0
+    assert main(["run", "one/as-run.yaml", "--out", "two"]) == 0
     plain = arm.simulate_pd(arm.two_link(payload=0.5), kp=250, gravity_compensation=False)
     assert all(io.read_dataset(f"{folder}/run.nc").identical(plain) for folder in ("one", "two"))
 
@@ -46,6 +46,14 @@ def test_a_mistake_gets_one_line_and_runs_nothing(arguments, words, tmp_path, ca
     assert main(["run", *arguments, "--out", str(tmp_path)]) == 1
     assert words in capsys.readouterr().err
     assert not list(tmp_path.iterdir())
+
+
+def test_unlabelled_photos_can_be_read_but_not_learned_from(tmp_path, capsys):
+    options = ["--out", str(tmp_path), "--set", "images.source=samples:new-surfaces"]
+    assert main(["run", "reading-a-surface", *options]) == 0
+    assert main(["run", "learning-from-images", *options]) == 1
+    assert "model: there are no labels" in capsys.readouterr().err
+    assert (tmp_path / "saved_predictions.nc").exists()
 
 
 def test_a_busy_port_is_explained(capsys):

@@ -81,10 +81,17 @@ def test_choices_follow_the_data(tmp_path):
     widget = opened("learning-from-images", "Train", tmp_path)
     widget.set({"model.targets": ["Sa"], "model.group": "specimen"})
     assert widget.controls.controls["model.targets"].widget.options == ["finish", "Sa", "Ssk", "specimen"]
-    widget.set({"images.source": "samples:new-surfaces"})
+    gallery = SectionWidget(find_lesson("learning-from-images").sections[0], widget.state)
+    send(gallery, "images.source", "one.png", (SAMPLES / "surfaces/pitted-01a.png").read_bytes())
     assert (widget.settings["model.targets"], widget.settings["model.group"]) == ((), "")
     widget.buttons.run()
     assert "there are no labels" in problems(widget)
+
+
+def test_a_misspelt_specimen_column_is_not_dropped_in_silence():
+    widget = open_lesson("learning-from-images").section("Train", {"model.group": "specimn"})
+    widget.buttons.run()
+    assert "there is no column" in problems(widget)
 
 
 def test_runs_are_overlaid_and_a_continued_one_is_extended(tmp_path):

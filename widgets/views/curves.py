@@ -25,7 +25,9 @@ class Curves:
     def __init__(self) -> None:
         self.runs: list[xr.Dataset] = []
         title = "Loss on the training data (solid) and the validation data (dashed)"
-        self.figure = plot(title, "Epoch", "Loss", y_axis_type="log", height=360, sizing_mode="stretch_width")
+        self.figure = plot(
+            title, "Epoch", "Loss", y_axis_type="log", frame_height=260, sizing_mode="stretch_width"
+        )
         self.sources = [
             {name: ColumnDataSource({"x": [], "y": []}) for name in DASHES} for _ in range(MOST_RUNS)
         ]
@@ -36,7 +38,7 @@ class Curves:
                 for name, source in sources.items()
             ]
             self.items.append(LegendItem(label=value(""), renderers=lines[:1], visible=False))
-        self.figure.add_layout(Legend(items=self.items, location="top_right"))
+        self.figure.add_layout(Legend(items=self.items, location="top_left", spacing=0, padding=0), "below")
 
     def show(self, history: xr.Dataset) -> None:
         """Add a run, or replace the one that it continues."""
@@ -67,7 +69,7 @@ class Curves:
         own = every[slot] if slot < len(every) else {}
         differing = [name for name in own if any(other.get(name) != own[name] for other in every)]
         details = ", ".join(f"{name.replace('_', ' ')} {cell_text(own[name])}" for name in differing)
-        return plain(f"Run {slot + 1}: {details}"[:90].removesuffix(": "))
+        return plain(f"Run {slot + 1}: {details}"[:150].removesuffix(": "))
 
 
 def latest_losses(history: xr.Dataset) -> str:

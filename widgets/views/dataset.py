@@ -8,6 +8,7 @@ import xarray as xr
 from widgets.status import Note
 from widgets.views.base import Context, View
 from widgets.views.plots import Figures, with_units
+from workbench.flow.kinds import as_table
 
 MOST_ROWS = 4
 MOST_COLUMNS = 30
@@ -43,7 +44,7 @@ class TableView(View):
         self.panel[:] = [self.size, self.rows]
 
     def prepare(self, table: xr.Dataset) -> Any:
-        return table
+        return as_table(table)
 
     def draw(self, prepared: Any) -> None:
         ((dim, length),) = prepared.sizes.items()

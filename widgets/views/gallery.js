@@ -7,8 +7,8 @@ export function render({ model, el }) {
 
   function figure({ name, notes, picture }) {
     const image = Object.assign(document.createElement("img"), { src: picture, alt: "" })
-    const lines = [name, ...notes].map((text) =>
-      Object.assign(document.createElement("div"), { textContent: text, title: text }))
+    const lines = [name.split("/").at(-1), ...notes].map((text) =>
+      Object.assign(document.createElement("div"), { textContent: text }))
     return [image, ...lines]
   }
 
@@ -18,7 +18,7 @@ export function render({ model, el }) {
 
   function fill() {
     grid.replaceChildren(...model.cards.map((card) => {
-      const button = Object.assign(document.createElement("button"), { value: card.name, className: "card" })
+      const button = Object.assign(document.createElement("button"), { value: card.name, title: card.name, className: "card" })
       button.append(...figure(card))
       button.addEventListener("click", () => model.send_msg(card.name))
       return button

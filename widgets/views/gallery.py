@@ -88,6 +88,7 @@ class GalleryView(View):
         if notes is not None:
             images = images.drop_vars(images.data_vars).sel(sample=notes["sample"].values)
             images = images.assign({name: column.variable for name, column in notes.data_vars.items()})
+            images = images.assign_attrs(notes.attrs)
         elif self.summary:
             images = _mixed(images)
         return images, self._page(images, 0)
@@ -114,8 +115,10 @@ class GalleryView(View):
         sizes = set(zip(images["width"].values.tolist(), images["height"].values.tolist(), strict=True))
         size = "{} × {} pixels".format(*next(iter(sizes))) if len(sizes) == 1 else f"{len(sizes)} sizes"
         columns = ", ".join(map(str, images.data_vars)) or "none"
-        self.count.say(f"{images.sizes['sample']} images, {size}. Columns: {columns}.")
+        called = "Predicted" if "notes" in self.context.inputs else "Columns"
+        self.count.say(f"{images.sizes['sample']} images, {size}. {called}: {columns}.")
         lists = [
+            images.attrs.get("caution", ""),
             _listed("Images with no label", images.attrs.get("unlabelled_images", [])),
             _listed("Labels with no image", images.attrs.get("unmatched_labels", [])),
             _listed("Files left out", images.attrs.get("skipped_files", [])),

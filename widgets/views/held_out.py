@@ -6,7 +6,7 @@ import numpy as np
 import panel as pn
 import panel_material_ui as pmui
 import xarray as xr
-from bokeh.models import Slope
+from bokeh.models import ColumnDataSource
 from bokeh.palettes import Blues256
 
 from widgets.layout import wrapping
@@ -31,10 +31,11 @@ class HeldOutView(View):
         self.matrix, self.scatter = Matrix(self._open_cell), Scatter(self._open_samples)
         self.matrix.figure.title.text = "Confusion matrix"
         self.matrix.figure.xaxis.axis_label, self.matrix.figure.yaxis.axis_label = "Predicted", "True"
-        self.scatter.figure.add_layout(Slope(gradient=1, y_intercept=0, line_color=GUIDE, line_dash="dashed"))
+        self.perfect = ColumnDataSource({"ends": []})
+        self.scatter.figure.line("ends", "ends", source=self.perfect, color=GUIDE, line_dash="dashed")
         self.matrix_pane, self.scatter_pane = pane(self.matrix.figure), pane(self.scatter.figure)
         self.gallery = linked_gallery(context)
-        beside = pn.Column(pn.Row(self.target, self.predictor), self.scores, self.note, width=460)
+        beside = pn.Column(pn.Row(self.target, self.predictor), self.scores, self.note, width=520)
         plots = wrapping(beside, self.matrix_pane, self.scatter_pane)
         self.panel[:] = [plots, self.about_images, self.gallery.panel]
 
@@ -82,6 +83,8 @@ class HeldOutView(View):
 
     def _draw_numbers(self, name: str) -> None:
         true, predicted = self.answers["true"], self.answers["predicted"]
+        both = np.concatenate([true.values, predicted.values])
+        self.perfect.data = {"ends": [both.min(), both.max()]}
         self.scatter.show(true.values, predicted.values, true["sample"].values, "Predicted against true")
         self.scatter.figure.xaxis.axis_label = with_units(f"True {name}", true.attrs["units"])
         self.scatter.figure.yaxis.axis_label = with_units(f"Predicted {name}", true.attrs["units"])

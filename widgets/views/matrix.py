@@ -22,7 +22,8 @@ class Matrix:
         self._clicked = clicked
         self.shape = (0, 0)
         self.cells = ColumnDataSource({"image": [], "count": [], "dw": [], "dh": []})
-        self.words = ColumnDataSource({"x": [], "y": [], "text": [], "colour": []})
+        # A source for each ink, since Bokeh 3.10 fails when a column of text colours changes length.
+        self.words = {ink: ColumnDataSource({"x": [], "y": [], "text": []}) for ink in ("black", "white")}
         self.mark = ColumnDataSource({"x": [], "y": []})
         self.names = {axis: ColumnDataSource({"name": []}) for axis in "xy"}
         self.mapper = LinearColorMapper(palette=SEQUENTIAL, nan_color=MISSING, low=0, high=1)
@@ -33,7 +34,8 @@ class Matrix:
             "image", -0.5, -0.5, "dw", "dh", source=self.cells, color_mapper=self.mapper
         )
         centred = {"text_align": "center", "text_baseline": "middle", "text_font_size": "11px"}
-        self.figure.text("x", "y", "text", text_color="colour", source=self.words, **centred)
+        for ink, source in self.words.items():
+            self.figure.text("x", "y", "text", text_color=ink, source=source, **centred)
         self.figure.rect("x", "y", 1, 1, source=self.mark, fill_alpha=0, line_color="#E69F00", line_width=3)
         tooltips = [("row", "$y{y}"), ("column", "$x{x}"), ("value", "@image"), ("samples", "@count")]
         names = {f"${axis}": CustomJSHover(args={"names": self.names[axis]}, code=_NAME_AT) for axis in "xy"}
@@ -61,13 +63,11 @@ class Matrix:
             name_ticks(axis, names, most=30)
             self.names[key].data = {"name": [str(name) for name in names]}
         roomy = across / width >= CELL_FOR_TEXT and down / height >= CELL_FOR_TEXT / 2
-        y, x = np.nonzero(np.isfinite(values) & roomy)
-        self.words.data = {
-            "x": x.tolist(),
-            "y": y.tolist(),
-            "text": [format(value, form) for value in values[y, x]],
-            "colour": [self._ink(value) for value in values[y, x]],
-        }
+        cells = np.argwhere(np.isfinite(values) & roomy).tolist()
+        for ink, source in self.words.items():
+            own = [(y, x) for y, x in cells if self._ink(values[y, x]) == ink]
+            texts = [format(values[cell], form) for cell in own]
+            source.data = {"x": [x for _, x in own], "y": [y for y, _ in own], "text": texts}
         self.mark.data = {"x": [], "y": []}
 
     def _ink(self, value: float) -> str:

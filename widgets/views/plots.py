@@ -102,11 +102,13 @@ class Figures(pn.pane.HTML):
     table { border-collapse: collapse; font-size: 0.9rem; font-variant-numeric: tabular-nums; }
     th, td { padding: 4px 12px; text-align: right; border-bottom: 1px solid #8884; white-space: nowrap; }
     th:first-child, td:first-child { text-align: left; }
-    :host { overflow-x: auto; max-width: 100%; }
+    :host { overflow-x: auto; contain: inline-size; }
     """
 
-    def __init__(self, **options: Any) -> None:
-        super().__init__(stylesheets=[self.STYLE], disable_math=True, css_classes=["figures"], **options)
+    def __init__(self) -> None:
+        super().__init__(
+            stylesheets=[self.STYLE], disable_math=True, css_classes=["figures"], sizing_mode="stretch_width"
+        )
 
     def fill(self, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
         def line(cells: Iterable[Any], tag: str) -> str:

@@ -39,6 +39,7 @@ class ViewSpec(Strict):
 
 class _Layout(Strict):
     controls: tuple[str, ...] = ()
+    more: tuple[str, ...] = ()
     run: str | None = None
     views: tuple[ViewSpec, ...] = ()
     downloads: tuple[str, ...] = ()
@@ -46,10 +47,11 @@ class _Layout(Strict):
 
 @dataclass(frozen=True)
 class Section:
-    """One question of a lesson. `run` names the slow node that its button starts."""
+    """One question of a lesson. `more` are controls that start folded, and `run` names a slow node."""
 
     title: str
     controls: tuple[str, ...] = ()
+    more: tuple[str, ...] = ()
     run: str | None = None
     views: tuple[ViewSpec, ...] = ()
     downloads: tuple[str, ...] = ()
@@ -58,9 +60,13 @@ class Section:
     notebook_cells: tuple[str, ...] = ()
 
     @property
+    def all_controls(self) -> tuple[str, ...]:
+        return self.controls + self.more
+
+    @property
     def nodes(self) -> list[str]:
         """The nodes that the section shows or controls."""
-        controlled = [address.partition(".")[0] for address in self.controls]
+        controlled = [address.partition(".")[0] for address in self.all_controls]
         shown = [node for view in self.views for node in view.inputs.values()]
         return list(dict.fromkeys([*controlled, *shown, *self.downloads, *filter(None, [self.run])]))
 
@@ -102,7 +108,7 @@ def _read_section(title: str, text: str, flow: Flow) -> Section:
         after=_FENCE.sub("", after).strip(),
         notebook_cells=tuple(block[2].strip() for block in blocks if block[1] == "notebook"),
     )
-    for address in section.controls:
+    for address in section.all_controls:
         flow.locate(address)
     flow.upstream(section.nodes)
     return section

@@ -3,6 +3,7 @@
 `python -m workbench.course.notebooks` rewrites the ones in `notebooks/`.
 """
 
+import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,15 +20,15 @@ NOTEBOOKS = SAMPLES.with_name("notebooks")
 _HOW_TO = """\
 Each section first computes with plain calls, which you can edit, and then opens the app's widget on your
 variables. A widget hands back what is on screen as `.settings`, `.results` and `.selection`. Leave a variable
-out, and the widget brings its own controls for it. To use your own data, put its path in place of
-`SAMPLES / …`."""
+out, and the widget brings its own controls for it. Where the text says to upload a file, put its path in place
+of `SAMPLES / …`."""
 
 
 def _given(lesson: Lesson, section: Section) -> list[str]:
     """The variables that a section's widget takes: all that it needs and does not itself control or show."""
     flow, changed = lesson.flow, set(filter(None, [section.run]))
     changed |= {view.options["picks"].partition(".")[0] for view in section.views if "picks" in view.options}
-    for address in section.controls:
+    for address in section.all_controls:
         name = address.partition(".")[0]
         # What a flow starts from, such as a file or a robot, is chosen in the notebook's own code.
         if flow.node(name).inputs:
@@ -40,13 +41,17 @@ def _given(lesson: Lesson, section: Section) -> list[str]:
 def _section_cells(lesson: Lesson, section: Section, defined: set[str]) -> Iterator[nbformat.NotebookNode]:
     flow = lesson.flow
     yield new_markdown_cell(f"## {section.title}\n\n{section.before}")
+    # Each widget has its own name, so that a cell run again later still asks the right one.
+    widget = re.sub(r"\W+", "_", section.title.lower().removeprefix("the ")).strip("_") + "_widget"
     picks = [view.options["picks"] for view in section.views if "picks" in view.options]
     calls = []
     for name in flow.upstream(section.nodes):
         if name not in defined:
             defined.add(name)
             settings = [
-                address.partition(".")[2] for address in section.controls if address.startswith(f"{name}.")
+                address.partition(".")[2]
+                for address in section.all_controls
+                if address.startswith(f"{name}.")
             ]
             calls.append(
                 code.call(flow, name, [each for each in settings if _worth_showing(lesson, name, each)])
@@ -55,17 +60,17 @@ def _section_cells(lesson: Lesson, section: Section, defined: set[str]) -> Itera
         yield new_code_cell("\n".join(calls))
     if section.views:
         given = [f"{name}={name}" for name in _given(lesson, section)]
-        opening = code.wrapped("widget = lesson.section(", [code.literal(section.title), *given])
-        yield new_code_cell(f"{opening}\nwidget")
+        opening = code.wrapped(f"{widget} = lesson.section(", [code.literal(section.title), *given])
+        yield new_code_cell(f"{opening}\n{widget}")
     for address in picks:
         name, setting = flow.locate(address)
-        choice = f'{setting}=widget.selection["samples"][0])'
+        choice = f'{setting}={widget}.selection["samples"][0])'
         comment = "# Run this cell again after you click another image."
         yield new_code_cell(f"{comment}\n{code.call(flow, name).removesuffix(')')}, {choice}")
     if section.run:
         yield new_code_cell(
             "# Run this cell again after training in the widget, to carry on with that result.\n"
-            f'{section.run} = widget.results.get("{section.run}", {section.run})'
+            f'{section.run} = {widget}.results.get("{section.run}", {section.run})'
         )
     if section.after:
         yield new_markdown_cell(section.after)

@@ -158,13 +158,13 @@ def as_trajectory(
     data: Data,
     robot: RobotKind,
     time: Annotated[
-        str, Choice("data"), Setting(label="Time column", help="Leave it empty to find it by name.")
+        str, Choice("data"), Setting(label="Time", help="Leave it empty to find it by name.")
     ] = "",
     angles: Annotated[
         tuple[str, ...],
         Choice("data"),
         Setting(
-            label="Angle columns",
+            label="Angles",
             help="One for each joint, from the base outwards. Leave it empty to find them by name.",
         ),
     ] = (),

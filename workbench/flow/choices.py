@@ -1,4 +1,4 @@
-"""Keeps settings that name a column or a sample in step with the data."""
+"""Settings that name a column or a sample, and so depend on the data."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,31 +7,32 @@ from workbench.flow.errors import InputError
 from workbench.flow.evaluation import Evaluation, Waiting
 
 
-def settle_choices(
-    evaluation: Evaluation, names: Iterable[str]
-) -> tuple[Evaluation, dict[str, list[str]], dict[str, Any]]:
-    """List the options of every data-driven setting above `names`, and reset those that no longer apply.
-
-    Returns an evaluation with the resets made, then the options and the resets by `node.setting`.
-    """
-    options: dict[str, list[str]] = {}
-    resets: dict[str, Any] = {}
-    for name in evaluation.flow.upstream(names, stop_at=evaluation.given):
+def choice_options(evaluation: Evaluation, addresses: Iterable[str]) -> dict[str, list[str]]:
+    """The options of each such `node.setting`, where the data that gives them is at hand."""
+    options = {}
+    for address in addresses:
+        name, setting = evaluation.flow.locate(address)
         node = evaluation.flow.node(name)
-        for argument in node.step.settings.values():
-            if not argument.choice or name in evaluation.given or argument.choice.of not in node.inputs:
-                continue
-            address = f"{name}.{argument.name}"
+        if (choice := node.step.setting(setting).choice) and choice.of in node.inputs:
             try:
-                data = evaluation.result(node.inputs[argument.choice.of], slow=False)
+                options[address] = choice.options(evaluation.result(node.inputs[choice.of], slow=False))
             except (InputError, Waiting):
                 continue
-            options[address] = argument.choice.options(data)
-            value = evaluation.flow.value(address)
-            chosen = [value] if isinstance(value, str) else value
-            if value and not argument.required and not set(chosen) <= set(options[address]):
-                resets[address] = argument.default
-                evaluation = Evaluation(
-                    evaluation.flow.with_settings(resets), evaluation.workspace, evaluation.given
-                )
-    return evaluation, options, resets
+    return options
+
+
+def outdated_choices(evaluation: Evaluation, replaced: str) -> dict[str, Any]:
+    """The default of each setting that names something which the node `replaced` no longer brings."""
+    flow = evaluation.flow
+    defaults = {
+        f"{name}.{argument.name}": argument.default
+        for name, node in flow.nodes.items()
+        for argument in node.step.settings.values()
+        if argument.choice and not argument.required and replaced in flow.upstream([name])
+    }
+    outdated = {}
+    for address, options in choice_options(evaluation, filter(flow.value, defaults)).items():
+        value = flow.value(address)
+        if not set([value] if isinstance(value, str) else value) <= set(options):
+            outdated[address] = defaults[address]
+    return outdated

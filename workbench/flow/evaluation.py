@@ -1,5 +1,6 @@
 """Computes a flow's nodes on demand, and only those whose code, settings or inputs changed."""
 
+import math
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -94,6 +95,7 @@ class Evaluation:
         if name not in self._results:
             value = self._cache(name).get(self.key(name))
             self._results[name] = self._compute(name, slow) if value is None else value
+            self._mark_latest(name, self.settings(name), self.key(name))
         return self._results[name]
 
     def _compute(self, name: str, slow: bool) -> Any:
@@ -111,18 +113,19 @@ class Evaluation:
             raise NodeError(name, error) from error
         except progress.Stopped as stop:
             if stop.result is not None:
-                self._keep(name, settings | stop.settings, stop.result, cache, start)
+                reached = settings | stop.settings
+                cache.put(key := self._key(name, reached), stop.result, math.inf)
+                self._mark_latest(name, reached, key)
             stop.settings = {f"{name}.{setting}": value for setting, value in stop.settings.items()}
             raise
-        self._keep(name, settings, value, cache, start)
+        cache.put(self.key(name), value, math.inf if node.step.slow else time.perf_counter() - start)
         return value
 
-    def _keep(self, name: str, settings: dict[str, Any], value: Any, cache: Cache, start: float) -> None:
-        step = self.flow.nodes[name].step
-        key = self.key(name) if settings == self.settings(name) else self._key(name, settings)
-        cache.put(key, value, float("inf") if step.slow else time.perf_counter() - start)
-        if step.resumes:
-            cache.memory.put((cache.folder, self._lineage(name)), (settings[step.resumes], key))
+    def _mark_latest(self, name: str, settings: dict[str, Any], key: str) -> None:
+        """Note the result from which a longer run can carry on."""
+        if resumes := self.flow.nodes[name].step.resumes:
+            cache = self._cache(name)
+            cache.memory.put((cache.folder, self._lineage(name)), (settings[resumes], key))
 
     def _lineage(self, name: str) -> str:
         """A key shared by the runs that differ only in how far they went."""

@@ -50,12 +50,16 @@ def _stamp(path: Path | os.DirEntry[str]) -> tuple[int, int, int]:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _stamps(folder: str | Path) -> Iterator[tuple[str, tuple[int, int, int]]]:
+def _stamps(folder: str | Path, seen: set[str]) -> Iterator[tuple[str, tuple[int, int, int]]]:
+    """Linked folders count too, as they do for the readers. `seen` ends a loop of links."""
+    if (real := os.path.realpath(folder)) in seen:
+        return
+    seen.add(real)
     # scandir, because this runs at every move of a slider and rglob is several times slower.
     with os.scandir(folder) as entries:
         for entry in entries:
-            if entry.is_dir(follow_symlinks=False):
-                yield from _stamps(entry.path)
+            if entry.is_dir():
+                yield from _stamps(entry.path, seen)
             elif entry.is_file():
                 yield entry.path, _stamp(entry)
 
@@ -69,5 +73,5 @@ def _content(path: Path, stamp: tuple[int, int, int]) -> str:
 def file_digest(path: Path) -> str:
     """A file counts by content. A folder, which may not fit in memory, counts by sizes and times."""
     if path.is_dir():
-        return digest(path, sorted(_stamps(path)))
+        return digest(path, sorted(_stamps(path, set())))
     return digest(path, _content(path, _stamp(path)))

@@ -49,7 +49,7 @@ class File:
 
 
 def column_names(table: xr.Dataset) -> list[str]:
-    return [str(name) for name in table.data_vars]
+    return [str(name) for name, variable in table.data_vars.items() if variable.ndim == 1]
 
 
 @dataclass(frozen=True)

@@ -109,7 +109,7 @@ class Argument:
         try:
             checked = self._adapter.validate_python(value)
         except pydantic.ValidationError as error:
-            reason = error.errors()[0]["msg"].removeprefix("Input ")
+            reason = error.errors()[0]["msg"].removeprefix("Input ").partition(", unable")[0]
             raise InputError(f"{self.name} cannot be {value!r}: {reason}") from None
         for number in checked if isinstance(checked, tuple | list) else [checked]:
             if isinstance(number, int | float) and (objection := self.setting.objection(number)):

@@ -22,7 +22,18 @@ _PAPERWORK = ("readme", "license", "licence")
 _TABLES_TRIED = 20
 _Chosen = tuple[str, xr.Dataset, Match]
 
-Images = Annotated[xr.Dataset, Kind("images", dataset_with(*_COORDINATES, called="images from read_images"))]
+
+def _as_images(value: Any) -> xr.Dataset:
+    """A collection, from one that was read, a single image of one, or the paths to read."""
+    if isinstance(value, str | Path | list):
+        return read_images(value)
+    images = dataset_with(*_COORDINATES, called="images from read_images")(value)
+    if "sample" not in images.dims:
+        images = xr.concat([images], "sample", coords="all", data_vars="all")
+    return images
+
+
+Images = Annotated[xr.Dataset, Kind("images", _as_images)]
 
 
 @step
@@ -183,7 +194,8 @@ def _labelled(images: xr.Dataset, chosen: _Chosen | None) -> xr.Dataset:
         with naming(file):
             columns = table_labels(names, table, match)
         if columns:
-            variables.pop("label", None)
+            if any(name.casefold() == "label" for name in columns):
+                variables.pop("label", None)
             labelled = np.isin(np.arange(len(names)), list(match.rows))
         variables = columns | {name: values for name, values in variables.items() if name not in columns}
         unmatched = match.unmatched

@@ -32,15 +32,15 @@ def save(data: xr.Dataset | xr.DataArray, path: str | Path) -> None:
 
 
 @step
-def read_dataset(path: Annotated[str | Path, File(suffixes=DATASET_SUFFIXES)]) -> Data:
-    """The dataset in a netCDF file, a MATLAB file or a table."""
+def read_dataset(path: Annotated[str | Path, File(suffixes=DATASET_SUFFIXES)], sheet: str = "") -> Data:
+    """The dataset in a netCDF file, a MATLAB file or a table. `sheet` chooses within a workbook."""
     path = Path(path)
     if path.suffix.lower() in _NETCDF_SUFFIXES:
         return _as_dataset(open_netcdf(path))
     if path.suffix.lower() == ".mat":
         with naming(path.name):
             return parse_mat(read_bytes(path))
-    return read_table(path)
+    return read_table(path, sheet)
 
 
 def _as_dataset(data: xr.Dataset | xr.DataArray) -> xr.Dataset:

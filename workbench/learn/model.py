@@ -38,9 +38,12 @@ def targets_of(model: xr.Dataset) -> list[Target]:
 
 def _scaling(inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The mean and deviation of each feature or channel. One that never varies is left unscaled."""
-    others = tuple(range(inputs.ndim - 1))
-    deviation = inputs.std(axis=others, dtype=np.float64)
-    return inputs.mean(axis=others, dtype=np.float64), np.where(deviation > 1e-6, deviation, 1.0)
+    rows = inputs.reshape(-1, inputs.shape[-1])
+    mean = rows.mean(axis=0, dtype=np.float64)
+    # Piece by piece, since a whole copy in double precision would triple the memory.
+    squares = sum(((piece - mean) ** 2).sum(axis=0) for piece in np.array_split(rows, 64))
+    deviation = np.sqrt(squares / len(rows))
+    return mean, np.where(deviation > 1e-6, deviation, 1.0)
 
 
 def fit(
@@ -59,10 +62,10 @@ def fit(
     A stop request gives the model as it was after the last whole epoch.
     """
     mean, scale = _scaling(training[0])
-    training, validation = (
-        ((inputs - mean.astype(np.float32)) / scale.astype(np.float32), wanted.astype(np.float32))
-        for inputs, wanted in (training, validation)
-    )
+    training, validation = ((inputs, wanted.astype(np.float32)) for inputs, wanted in (training, validation))
+
+    def scaled(batch: Any) -> Any:
+        return (batch - mean.astype(np.float32)) / scale.astype(np.float32)
 
     def loss(wanted: Any, outputs: Any) -> Any:
         parts = zip(targets, output_slices(targets), strict=True)
@@ -75,7 +78,7 @@ def fit(
         }
         start = Checkpoint(earlier["checkpoint"].values, curves)
     network = build_network(layers, training[0].shape[1:], seed)
-    trainer = Trainer(network, loss, learning_rate, batch_size, seed)
+    trainer = Trainer(network, scaled, loss, learning_rate, batch_size, seed)
     reached = trainer.train(training, validation, epochs, start, attrs)
 
     def numbers(dim: str, values: Any, long_name: str) -> Any:

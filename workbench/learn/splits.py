@@ -1,6 +1,8 @@
 """Who trains, who validates and who tests. Samples that belong together stay together."""
 
+from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,9 +28,9 @@ def _words(column: np.ndarray) -> pd.Series:
 
 
 def names_parts(column: np.ndarray) -> bool:
-    """Whether a column holds only words such as train and test."""
+    """Whether a column holds only words such as train and test, and train among them."""
     words = _words(column).dropna()
-    return len(words) > 0 and bool(words.isin(_PART_OF).all())
+    return bool(words.isin(_SPELLINGS[TRAINING]).any() and words.isin(_PART_OF).all())
 
 
 def read_parts(column: np.ndarray) -> np.ndarray:
@@ -67,18 +69,40 @@ def hold_out(
     share: float,
     groups: np.ndarray,
     strata: np.ndarray,
+    classes: Sequence[np.ndarray],
     rng: np.random.Generator,
 ) -> np.ndarray:
     """Move about `share` of the training samples `into` another part, in whole groups.
 
     Groups are shuffled within their stratum and then taken at even intervals, so that each class,
-    or each range of a number, is held out in proportion.
+    or each range of a number, is held out in proportion. The last training group of a class stays.
     """
     training = np.flatnonzero(parts == TRAINING)
-    names, first, sizes = np.unique(groups[training], return_index=True, return_counts=True)
-    if share == 0 or len(names) < 2:
-        return parts
-    order = np.lexsort((rng.random(len(names)), strata[training[first]]))
-    wanted = np.clip(round(share * len(names)), 1, len(names) - 1)
-    chosen = order[((np.arange(wanted) + rng.random()) * len(sizes) / wanted).astype(int)]
-    return np.where((parts == TRAINING) & np.isin(groups, names[chosen]), into, parts)
+    members = [training[rows] for rows in pd.Series(training).groupby(groups[training]).indices.values()]
+    order = np.lexsort((rng.random(len(members)), [strata[rows[0]] for rows in members]))
+
+    def census(rows: np.ndarray) -> Counter[Any]:
+        return Counter(
+            [None, *((target, label) for target, labels in enumerate(classes) for label in set(labels[rows]))]
+        )
+
+    # How many training groups there are in all, and with each class.
+    remaining: Counter[Any] = Counter()
+    for rows in members:
+        remaining.update(census(rows))
+    parts = parts.copy()
+
+    def take(rows: np.ndarray) -> bool:
+        if spared := all(remaining[key] > 1 for key in census(rows)):
+            remaining.subtract(census(rows))
+            parts[rows] = into
+        return spared
+
+    owed = rng.uniform(-0.5, 0.5)
+    for rows in (members[group] for group in order):
+        owed += share * len(rows)
+        if owed >= len(rows) / 2 and take(rows):
+            owed -= len(rows)
+    if share and into not in parts:
+        any(map(take, sorted((members[group] for group in rng.permutation(order)), key=len)))
+    return parts

@@ -41,10 +41,12 @@ class Target:
         if len(distinct) > MOST_CLASSES or len(distinct) == len(values) > 10:
             raise InputError(
                 f"{name} has {len(distinct)} different values in {len(values)} training samples, "
-                f"too many to be classes (one is {distinct[0]!r}); "
-                "if they are numbers, leave only digits in the cells"
+                f"too many to be classes (one is {distinct.tolist()[0]!r}); "
+                "if they are numbers, treat the targets as numbers"
             )
-        return cls(name, classes=sorted(distinct.tolist()))
+        # Folders named 0 to 11 should not come out as 0, 1, 10, 11, 2.
+        digits = all(isinstance(each, str) and each.isdecimal() for each in distinct)
+        return cls(name, classes=sorted(distinct.tolist(), key=int if digits else None))
 
     @property
     def width(self) -> int:

@@ -52,14 +52,23 @@ def unflatten(flat: np.ndarray, like: Sequence[Any]) -> list[np.ndarray]:
 
 
 class Trainer:
-    """Trains a Keras network with Adam. `loss(wanted, outputs)` gives one value a sample.
+    """Trains a Keras network with Adam. `scaled` prepares a batch, and `loss` gives one value a sample.
 
     It keeps its state in plain arrays and shuffles with its own generator, so trainings in
     different threads cannot disturb each other.
     """
 
-    def __init__(self, network: Any, loss: Loss, learning_rate: float, batch_size: int, seed: int) -> None:
+    def __init__(
+        self,
+        network: Any,
+        scaled: Callable[[Any], Any],
+        loss: Loss,
+        learning_rate: float,
+        batch_size: int,
+        seed: int,
+    ) -> None:
         self.network, self.loss, self.batch_size, self.seed = network, loss, batch_size, seed
+        self.scaled = scaled
         self.optimiser = load_keras().optimizers.Adam(learning_rate)
         self.optimiser.build(network.trainable_variables)
         self._step = load_jax().jit(self._learn_from_batch)
@@ -68,7 +77,7 @@ class Trainer:
     def _learn_from_batch(self, state: _State, inputs: Any, wanted: Any, counts: Any) -> _State:
         def objective(weights: list[Any]) -> tuple[Any, Any]:
             outputs, random, penalties = self.network.stateless_call(
-                weights, state.random, inputs, training=True, return_losses=True
+                weights, state.random, self.scaled(inputs), training=True, return_losses=True
             )
             return (self.loss(wanted, outputs) * counts).sum() / len(counts) + sum(penalties), random
 
@@ -80,7 +89,9 @@ class Trainer:
         return _State(weights, average, random, optimiser)
 
     def _judge_batch(self, state: _State, inputs: Any, wanted: Any) -> Any:
-        return self.loss(wanted, self.network.stateless_call(state.average, state.random, inputs)[0])
+        return self.loss(
+            wanted, self.network.stateless_call(state.average, state.random, self.scaled(inputs))[0]
+        )
 
     def _batches(self, order: np.ndarray, size: int) -> list[tuple[np.ndarray, np.ndarray]]:
         """Rows of each batch, and which of them count. The last is padded, so one shape is compiled."""
@@ -127,6 +138,7 @@ class Trainer:
         judged = {"loss": training} | ({"validation_loss": validation} if len(validation[0]) else {})
         curves = {name: list(start.curves.get(name, [])) for name in judged}
         reported = 0.0
+        progress.report("Training", start.epochs, epochs)
         try:
             for epoch in range(start.epochs, epochs):
                 advanced = self._epoch(state, epoch, training)

@@ -76,6 +76,8 @@ def correlate(
     Text with up to 12 classes becomes one 0/1 column a class; other text is named in
     `attrs["left_out"]`. `values`, over (sample, column), holds the numbers for any cell's scatter plot.
     """
+    if other is not None and not other.data_vars and between != "targets":
+        other = None  # Images without labels have only their features to compare.
     square = other is None or between != "features and targets"
     if other is None or between == "features":
         columns, left_out = _usable(table, "the table")

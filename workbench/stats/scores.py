@@ -4,7 +4,7 @@ import numpy as np
 import xarray as xr
 
 CLASS_MEASURES = ("accuracy", "balanced accuracy")
-NUMBER_MEASURES = ("R²", "RMS error", "mean error")
+NUMBER_MEASURES = ("R²", "RMS error", "mean absolute error")
 
 
 def confusion(true: np.ndarray, predicted: np.ndarray) -> xr.DataArray:

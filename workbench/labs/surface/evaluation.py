@@ -52,7 +52,9 @@ def _parts(model: xr.Dataset, images: xr.Dataset) -> tuple[xr.Dataset, xr.Datase
     for part in (TEST, VALIDATION):
         if part in parts:
             return images.isel(sample=parts == TRAINING), images.isel(sample=parts == part), part
-    raise InputError("every image was used for training; train again with a test share above zero")
+    raise InputError(
+        "no image was held out; that needs a test share above zero, and two specimens of a class"
+    )
 
 
 @step

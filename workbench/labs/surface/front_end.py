@@ -27,7 +27,7 @@ OCTAVES = 6
 # Far below one grey level in 65,535 squared; it keeps the logarithms of a blank image finite.
 TINY = 1e-12
 
-_remembered = MemoryCache(1 << 29)
+_remembered = MemoryCache(1 << 27)
 
 
 def _tiles(image: Any, crops: int) -> Any:
@@ -110,7 +110,12 @@ class FrontEnd:
 
     def read(self, images: xr.Dataset) -> np.ndarray:
         """(sample, crop, …) inputs. One image is in memory at a time, and each is read only once."""
-        found = []
+        shape = (
+            load_jax()
+            .eval_shape(_compiled(self), np.empty((1, self.height, self.width, 3), np.float32))
+            .shape
+        )
+        found = np.empty((images.sizes["sample"], *shape[1:]), np.float32)
         for index, digest in enumerate(progress.track(images["digest"].values, "Measuring images")):
             inputs = _remembered.get((self, digest))
             if inputs is None:
@@ -118,8 +123,8 @@ class FrontEnd:
                 if not np.isfinite(inputs).all():
                     raise InputError(f"{images['sample'].values[index]} has missing or infinite pixels")
                 _remembered.put((self, digest), inputs)
-            found.append(inputs)
-        return np.stack(found)
+            found[index] = inputs
+        return found
 
     def _resized(self, images: xr.Dataset, index: int) -> np.ndarray:
         """Pillow's bilinear filter equals Keras's antialiased one, and needs no compiling for each size."""

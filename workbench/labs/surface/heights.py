@@ -7,11 +7,12 @@ import numpy as np
 import xarray as xr
 
 from workbench.flow import Field, File, InputError, Setting, step
-from workbench.io import TABLE_SUFFIXES, sheet_names
+from workbench.io import TABLE_SUFFIXES, read_dataset, sheet_names
 from workbench.io.reading import decode_text, decoding, naming, read_bytes
 from workbench.io.sheets import is_workbook, sheet_text
 from workbench.io.tables import parse_table
 from workbench.labs.surface.fields import labelled
+from workbench.labs.surface.formats.arrays import read_arrays
 from workbench.labs.surface.formats.columns import read_columns
 from workbench.labs.surface.formats.matrix import read_matrix
 from workbench.labs.surface.formats.mitutoyo import read_mitutoyo
@@ -20,7 +21,7 @@ from workbench.labs.surface.formats.tiff import read_tiff
 from workbench.labs.surface.formats.x3p import read_x3p
 from workbench.labs.surface.lengths import micrometres_in
 
-HEIGHT_SUFFIXES = (".x3p", ".tif", ".tiff", ".asc", ".xyz", *TABLE_SUFFIXES)
+HEIGHT_SUFFIXES = (".x3p", ".tif", ".tiff", ".asc", ".xyz", ".nc", ".mat", *TABLE_SUFFIXES)
 Units = Literal["from the file", "m", "mm", "µm", "nm", "in", "µin"]
 
 
@@ -88,8 +89,9 @@ def read_heights(
     says of its units comes first, then the settings. Nothing is guessed: if neither says, it is an error.
     """
     path = Path(path)
+    saved = read_dataset(path) if path.suffix.lower() in (".nc", ".mat") else None
     with naming(path.name):
-        scan = _scan(path, column)
+        scan = _scan(path, column) if saved is None else read_arrays(saved, column)
         z, positions = _heights(scan, height_units), _positions(scan, position_units, spacing)
         if any(np.ptp(axis) == 0 for axis in positions):
             raise InputError("its positions do not change along an axis")

@@ -1,5 +1,8 @@
 """Using a trained model: on new images, from a file, and as a `.keras` file."""
 
+import json
+import warnings
+import zipfile
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,6 +19,7 @@ from workbench.learn.model import attach_network, check_model, targets_of
 from workbench.learn.targets import output_slices
 
 BATCH = 32
+SIZE_MARGIN = 1.25
 
 
 def front_end_of(model: xr.Dataset) -> FrontEnd:
@@ -34,8 +38,8 @@ def _attach_answers(model: xr.Dataset, inputs: Any) -> list[Any]:
 @step
 def predict(model: Model, images: Images) -> Table:
     """One variable a target, along `sample`. A class T comes with a `T confidence` coordinate."""
-    if not images.sizes.get("sample"):
-        raise InputError("there are no images to predict for; give a collection along `sample`")
+    if not images.sizes["sample"]:
+        raise InputError("there are no images to predict for")
     keras, inputs = load_keras(), front_end_of(model).read(images)
     given = keras.Input(inputs.shape[1:])
     network = keras.Model(given, keras.ops.concatenate(_attach_answers(model, given), axis=1))
@@ -51,7 +55,23 @@ def predict(model: Model, images: Images) -> Table:
         if target.classes:
             attrs = {"long_name": "probability of the predicted class", "units": "1"}
             result.coords[f"{target.name} confidence"] = "sample", answers[:, part].max(axis=1), attrs
-    return result
+    if caution := _size_caution(model, images):
+        warnings.warn(caution, stacklevel=3)
+    return result.assign_attrs(caution=caution)
+
+
+def _size_caution(model: xr.Dataset, images: xr.Dataset) -> str:
+    """Resizing suits the same view at another resolution, but not a wider view. Only a person can tell."""
+    odd = np.zeros(images.sizes["sample"], bool)
+    for side in ("width", "height"):
+        least, most = model.attrs[f"trained_{side}"]
+        odd |= (images[side].values < least / SIZE_MARGIN) | (images[side].values > most * SIZE_MARGIN)
+    if not odd.any():
+        return ""
+    return (
+        f"{odd.sum()} of the images, such as {images['sample'].values[odd][0]}, differ in size from "
+        "those used in training and were resized. Their answers hold only if they show a like field of view."
+    )
 
 
 @step
@@ -86,8 +106,16 @@ def to_keras(model: xr.Dataset) -> Any:
 
 
 def export_keras(model: xr.Dataset, path: str | Path) -> None:
-    """Write `to_keras(model)` as a file that `keras.saving.load_model` opens without Neuroservo."""
+    """Write `to_keras(model)` as a file that `keras.saving.load_model` opens without Neuroservo.
+
+    The file is a zip, in which `targets.json` gives each target's classes and units.
+    """
     if Path(path).suffix != ".keras":
         raise InputError(f"{Path(path).name}: the name of a Keras file ends in .keras")
     with atomic(path) as scratch:
         to_keras(model).save(scratch)
+        targets = {
+            target.name: {"classes": target.classes, "units": target.units} for target in targets_of(model)
+        }
+        with zipfile.ZipFile(scratch, "a") as archive:
+            archive.writestr("targets.json", json.dumps(targets, indent=2))

@@ -44,8 +44,9 @@ def _layers(network: Network, neurons: int, noise: float, decay: float, targets:
     ]
 
 
-def _examples(images: xr.Dataset, inputs: np.ndarray, targets: list[Target]) -> Examples:
+def _examples(images: xr.Dataset, front_end: FrontEnd, targets: list[Target]) -> Examples:
     """One example a crop, with its image's labels. Images are split first, so no crop can stray."""
+    inputs = front_end.read(images)
     wanted = np.concatenate([target.encode(images[target.name].values) for target in targets], axis=1)
     return inputs.reshape(-1, *inputs.shape[2:]), wanted.repeat(inputs.shape[1], axis=0)
 
@@ -124,7 +125,8 @@ def train_predictor(
 
     The model holds `loss` and `validation_loss` over `epoch`, and each image's `part` in the split.
     """
-    group_name, split_name = assignment.group_column(images, group), assignment.split_column(images, split)
+    group_name = assignment.group_column(images, group, targets)
+    split_name = assignment.split_column(images, split)
     names = assignment.target_columns(images, targets, [group_name, split_name])
     classes = {name: assignment.holds_classes(images[name], treat_as) for name in names}
     # Copies of one picture belong together just as photos of one specimen do.
@@ -139,18 +141,14 @@ def train_predictor(
         seed,
     )
 
-    seen = np.isin(parts, (TRAINING, VALIDATION))
-    learns = parts[seen] == TRAINING
-    used = images.isel(sample=seen)
-    training, validation = used.isel(sample=learns), used.isel(sample=~learns)
+    training, validation = (images.isel(sample=parts == part) for part in (TRAINING, VALIDATION))
     outputs = [Target.fit(training[name], classes[name]) for name in names]
     front_end = FrontEnd.for_images(training, network, crops)
-    inputs = front_end.read(used)
 
     settings = {
-        "images": digest(images["digest"].values.tolist(), [images[name].values.tolist() for name in names])[
-            :4
-        ],
+        "images": digest(
+            images["digest"].values.tolist(), [labels.values.tolist() for labels in images.values()]
+        )[:4],
         "targets": " + ".join(names),
         **{"treat_as": treat_as, "group": group_name or "none", "split": split_name or "none"},
         **{
@@ -165,13 +163,15 @@ def train_predictor(
     model = fit(
         _layers(network, neurons, noise, decay, outputs),
         outputs,
-        _examples(training, inputs[learns], outputs),
-        _examples(validation, inputs[~learns], outputs),
+        _examples(training, front_end, outputs),
+        _examples(validation, front_end, outputs),
         epochs,
         learning_rate,
         batch_size,
         seed,
         front_end=dataclasses.asdict(front_end),
+        trained_width=[int(training["width"].min()), int(training["width"].max())],
+        trained_height=[int(training["height"].min()), int(training["height"].max())],
         settings=settings,
         summary=_summary(parts, names, group_name, split_name),
     )

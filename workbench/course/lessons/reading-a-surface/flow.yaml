@@ -37,7 +37,7 @@ nodes:
     step: stats.correlate
     inputs: {table: features, other: images}
   table:
-    step: io.read_table
+    step: io.read_dataset
     settings: {path: "samples:surfaces/labels.csv"}
   table_correlation:
     step: stats.correlate

@@ -11,7 +11,11 @@ from workbench.labs.surface.formats import header
 from workbench.labs.surface.formats.scan import Scan
 from workbench.labs.surface.lengths import micrometres_in
 
-_ROLES = {"x": "x|lateral|distance|position|length", "y": "y", "z": "z|heights?|raw|profile|roughness"}
+_ROLES = {
+    "x": "x|lateral|distance|position|length",
+    "y": "y",
+    "z": "z|heights?|raw|primary|profile|roughness",
+}
 
 
 def _words(column: xr.DataArray) -> list[str]:
