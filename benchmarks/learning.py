@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +10,13 @@ import xarray as xr
 from sklearn.metrics import accuracy_score, r2_score
 from sklearn.model_selection import KFold
 
-from benchmarks.measure import Row, reference_data
+from benchmarks.measure import Row, median_seconds, reference_data
 from workbench import io
+from workbench.flow.compiled import load_keras
 from workbench.labs import surface
+from workbench.learn import Target, build_network
+from workbench.learn.layers import Layer
+from workbench.learn.model import fit
 
 
 class Scores(NamedTuple):
@@ -41,7 +46,33 @@ def five_fold(images: xr.Dataset, target: str, seeds: Iterable[int]) -> Scores:
     return Scores(network, linear, constant, slowest)
 
 
+def _against_keras_fit() -> Row:
+    """The default network, batches and epochs on 300 images' worth of inputs, with compiling."""
+    keras, random = load_keras(), np.random.default_rng(0)
+    x, y = random.normal(size=(2700, 31)).astype(np.float32), random.normal(size=(2700, 1)).astype(np.float32)
+    layers: list[Layer] = [
+        {"layer": "GaussianNoise", "stddev": 0.3},
+        {"layer": "Dense", "units": 64, "activation": "tanh", "l2": 0.2},
+        {"layer": "Dense", "units": 1},
+    ]
+    training, validation = (x[:2432], y[:2432]), (x[2432:], y[2432:])
+
+    def theirs(steps: int) -> None:
+        network = build_network(layers, x.shape[1:])
+        network.compile(keras.optimizers.Adam(0.002), "mse", steps_per_execution=steps)
+        network.fit(*training, batch_size=32, epochs=100, validation_data=validation, verbose=0)
+
+    ours = median_seconds(
+        lambda: fit(layers, [Target("y")], training, validation, 100, 0.002, 32, 0), repeats=3
+    )
+    peer = min(median_seconds(partial(theirs, steps), repeats=1) for steps in (1, 76))
+    return Row(
+        "100 epochs, beside Keras's fit at its quicker setting", f"{ours:.2f} s, {peer / ours:.1f}× as fast"
+    )
+
+
 def run() -> Iterator[Row]:
+    yield _against_keras_fit()
     if not (folder := reference_data()):
         yield Row("Learning from real photos", "skipped: NEUROSERVO_REFERENCE_DATA is not set")
         return

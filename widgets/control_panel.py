@@ -43,8 +43,8 @@ class ControlPanel:
             [self.controls[each].panel for each in group if each in self.controls] for group in (main, more)
         )
         rows = wrapping(*shown, *[self.toggle] * bool(folded)), wrapping(*folded)
-        for row in rows:
-            row.styles = row.styles | {"align-items": "center"}
+        for item in (*shown, *folded, self.toggle):
+            item.align = "center"
         rows[1].visible = self.toggle
         self.panel = pn.Column(*rows, sizing_mode="stretch_width")
 

@@ -9,7 +9,10 @@ import panel_material_ui as pmui
 from workbench.flow.step import Argument
 
 AUTOMATIC = "(automatic)"
-_AS_LOW_AS_A_MENU = {"& .MuiSelect-select": {"paddingBlock": "8px"}}
+_AS_LOW_AS_A_MENU = {
+    "& .MuiSelect-select": {"paddingBlock": "8px"},
+    "& label[data-shrink=false]": {"top": "-7px"},
+}
 LAYOUT = {"width": 250, "margin": (8, 12)}
 
 

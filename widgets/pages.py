@@ -73,7 +73,8 @@ def _themed(address: str, dark: bool) -> str:
 
 def _cards(dark: bool) -> str:
     cards = "".join(
-        f'<a href="{_themed(f"lesson/{lesson.name}", dark)}"><h2>{number}. {html.escape(lesson.heading.title)}</h2>'
+        f'<a href="{_themed(f"lesson/{lesson.name}", dark)}">'
+        f"<h2>{number}. {html.escape(lesson.heading.title)}</h2>"
         f"<p>{html.escape(lesson.heading.summary)}</p></a>"
         for number, lesson in enumerate(map(find_lesson, lesson_names()), start=1)
     )

@@ -80,7 +80,7 @@ def test_zip_names_without_the_unicode_flag(tmp_path, encoding):
 def test_a_list_of_files_may_bring_its_table(tmp_path):
     folder_of(tmp_path, "a.png", "b.png", "c.png", ra="file;Ra (µm)\na;0,5\nb;1,5\n")
     images = io.read_images([tmp_path / "b.png", str(tmp_path / "a.png"), tmp_path / "ra.csv"])
-    assert labels_of(images) == {"Ra": [0.5, 1.5], "label": ["set", "zz"]}
+    assert labels_of(images) == {"Ra": [0.5, 1.5]}
     assert images.Ra.units == "µm"
 
 
@@ -98,7 +98,7 @@ def test_a_list_of_files_may_bring_its_table(tmp_path):
 )
 def test_names_match_forgivingly(tmp_path, file, written):
     folder_of(tmp_path, file, "zz/99.png", labels=f"Ra,name\n0.5,{written}\n1.5,99\n")
-    assert labels_of(io.read_images(tmp_path)) == {"Ra": [0.5, 1.5]}
+    assert labels_of(io.read_images(tmp_path)) == {"Ra": [0.5, 1.5], "label": ["set", "zz"]}
 
 
 def test_unmatched_names_are_listed_both_ways(tmp_path):

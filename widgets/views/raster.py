@@ -6,7 +6,6 @@ import numpy as np
 import xarray as xr
 from bokeh.models import ColumnDataSource, HoverTool, LinearColorMapper, Range1d, WheelZoomTool
 from bokeh.palettes import Greys256
-from PIL import Image
 
 from widgets.views.plots import DIVERGING, MISSING, SEQUENTIAL, add_colour_bar, caption, plot
 
@@ -49,15 +48,22 @@ def extent(field: xr.DataArray) -> Box:
     return x.start, x.edge(x.size), y.start, y.edge(y.size)
 
 
+def _row_means(values: np.ndarray, count: int) -> np.ndarray:
+    """The mean of each `count` rows, and of the few that are left over."""
+    whole = len(values) // count * count
+    means = values[:whole].reshape(-1, count, values.shape[1]).mean(axis=1)
+    return means if whole == len(values) else np.vstack([means, values[whole:].mean(axis=0)])
+
+
 def shrink(values: np.ndarray, pixels: int) -> np.ndarray:
     """Block means, so that no side passes `pixels`. Taking every nth point would invent patterns."""
     down, across = (-(-size // pixels) for size in values.shape)
     values = values.astype(np.float32, copy=False)
     if down == across == 1:
         return values
-    means = np.array(Image.fromarray(values).reduce((across, down)))
+    means = _row_means(_row_means(values, down).T, across).T
     # One missing point should not blank out its whole block.
-    return np.where(np.isnan(means), values[::down, ::across], means)
+    return np.ascontiguousarray(np.where(np.isnan(means), values[::down, ::across], means))
 
 
 def is_colour(field: xr.DataArray) -> bool:

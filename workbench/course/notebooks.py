@@ -20,8 +20,8 @@ NOTEBOOKS = SAMPLES.with_name("notebooks")
 _HOW_TO = """\
 Each section first computes with plain calls, which you can edit, and then opens the app's widget on your
 variables. A widget hands back what is on screen as `.settings`, `.results` and `.selection`. Leave a variable
-out, and the widget brings its own controls for it. Where the text says to upload a file, put its path in place
-of `SAMPLES / …`."""
+out, and the widget brings its own controls for it. Where the text says to upload a file, put its path in
+place of `SAMPLES / …`."""
 
 
 def _given(lesson: Lesson, section: Section) -> list[str]:

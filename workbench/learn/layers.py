@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from workbench.flow import InputError
 from workbench.flow.compiled import load_keras
 
@@ -26,7 +28,7 @@ OPTIONS = {
 
 
 def build_network(layers: Sequence[Layer], input_shape: Sequence[int], seed: int = 0) -> Any:
-    """A `keras.Sequential` of these layers. Keras's own seed is process-wide, so each layer gets one."""
+    """A `keras.Sequential` of these layers. Keras's own seed is process-wide, so it is never used."""
     keras = load_keras()
     if len(layers) > MOST_LAYERS:
         raise InputError(f"a network may have {MOST_LAYERS} layers, not {len(layers)}")
@@ -36,6 +38,12 @@ def build_network(layers: Sequence[Layer], input_shape: Sequence[int], seed: int
             network.add(_build_layer(dict(layer), seed * MOST_LAYERS + position))
         except (TypeError, ValueError) as error:
             raise InputError(f"layer {position + 1} ({layer}) cannot be built: {error}") from error
+    # Glorot's uniform weights, from NumPy: JAX would take seconds to compile a generator for each shape.
+    random = np.random.default_rng(seed)
+    for kernel in (variable for variable in network.trainable_variables if variable.ndim > 1):
+        *window, inputs, outputs = kernel.shape
+        limit = np.sqrt(6 / (np.prod(window) * (inputs + outputs)))
+        kernel.assign(random.uniform(-limit, limit, kernel.shape).astype(np.float32))
     return network
 
 
@@ -51,7 +59,7 @@ def _build_layer(options: Layer, seed: int) -> Any:
     if any(isinstance(value, int) and value > LARGEST_SIZE for value in options.values()):
         raise InputError(f"no size may pass {LARGEST_SIZE}")
     if "l2" in OPTIONS[name]:
-        options["kernel_initializer"] = keras.initializers.GlorotUniform(seed)
+        options["kernel_initializer"] = "zeros"
         options["kernel_regularizer"] = keras.regularizers.L2(options.pop("l2", 0.0))
     if name in ("Dropout", "GaussianNoise"):
         options["seed"] = seed

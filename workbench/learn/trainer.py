@@ -16,6 +16,7 @@ Examples = tuple[np.ndarray, np.ndarray]
 
 # The weights that are judged and kept are a running average, which smooths out the noise of the last batches.
 AVERAGE_STEPS = 50
+EXAMPLES_A_CALL = 4096
 REPORT_SECONDS = 0.05
 
 
@@ -71,8 +72,13 @@ class Trainer:
         self.scaled = scaled
         self.optimiser = load_keras().optimizers.Adam(learning_rate)
         self.optimiser.build(network.trainable_variables)
-        self._step = load_jax().jit(self._learn_from_batch)
+        self._steps = load_jax().jit(self._learn_from_batches)
         self._losses = load_jax().jit(self._judge_batch)
+
+    def _learn_from_batches(self, state: _State, *batches: Any) -> _State:
+        return load_jax().lax.scan(
+            lambda state, batch: (self._learn_from_batch(state, *batch), None), state, batches
+        )[0]
 
     def _learn_from_batch(self, state: _State, inputs: Any, wanted: Any, counts: Any) -> _State:
         def objective(weights: list[Any]) -> tuple[Any, Any]:
@@ -93,28 +99,22 @@ class Trainer:
             wanted, self.network.stateless_call(state.average, state.random, self.scaled(inputs))[0]
         )
 
-    def _batches(self, order: np.ndarray, size: int) -> list[tuple[np.ndarray, np.ndarray]]:
-        """Rows of each batch, and which of them count. The last is padded, so one shape is compiled."""
-        padded = -(-len(order) // size) * size
-        counts = (np.arange(padded) < len(order)).astype(np.float32)
-        return list(zip(np.resize(order, padded).reshape(-1, size), counts.reshape(-1, size), strict=True))
-
-    def _mean_loss(self, state: _State, examples: Examples) -> float:
+    def _mean_loss(self, state: _State, examples: Examples, size: int) -> float:
         inputs, wanted = examples
         total = 0.0
-        # Small inputs go in large batches, where each call's overhead matters more than memory.
-        size = 256 if inputs[0].size < 1000 else self.batch_size
-        for rows, counts in self._batches(np.arange(len(inputs)), size):
+        for rows, counts in zip(*_batches(np.arange(len(inputs)), size), strict=True):
             _check_stop()
-            total += float(np.asarray(self._losses(state, inputs[rows], wanted[rows])) @ counts)
+            total += float((np.asarray(self._losses(state, inputs[rows], wanted[rows])) * counts).sum())
         return total / len(inputs)
 
-    def _epoch(self, state: _State, epoch: int, training: Examples) -> _State:
+    def _epoch(self, state: _State, epoch: int, training: Examples, at_once: int) -> _State:
         inputs, wanted = training
         order = np.random.default_rng([self.seed, epoch]).permutation(len(inputs))
-        for rows, counts in self._batches(order, min(self.batch_size, len(inputs))):
+        rows, counts = _batches(order, min(self.batch_size, len(inputs)))
+        for start in range(0, len(rows), at_once):
             _check_stop()
-            state = self._step(state, inputs[rows], wanted[rows], counts)
+            some = slice(start, start + at_once)
+            state = self._steps(state, inputs[rows[some]], wanted[rows[some]], counts[some])
         return state
 
     def _restore(self, checkpoint: Checkpoint) -> _State:
@@ -137,12 +137,18 @@ class Trainer:
         state = self._restore(start)
         judged = {"loss": training} | ({"validation_loss": validation} if len(validation[0]) else {})
         curves = {name: list(start.curves.get(name, [])) for name in judged}
+        # For a table of features each call costs more than its arithmetic, so one call takes many batches.
+        # Convolutions run slower inside such a loop, and go one batch at a time.
+        at_once = max(EXAMPLES_A_CALL // self.batch_size, 1) if training[0].ndim == 2 else 1
+        size = min(at_once * self.batch_size, len(training[0]))
         reported = 0.0
         progress.report("Training", start.epochs, epochs)
         try:
             for epoch in range(start.epochs, epochs):
-                advanced = self._epoch(state, epoch, training)
-                losses = {name: self._mean_loss(advanced, examples) for name, examples in judged.items()}
+                advanced = self._epoch(state, epoch, training, at_once)
+                losses = {
+                    name: self._mean_loss(advanced, examples, size) for name, examples in judged.items()
+                }
                 if not np.isfinite(losses["loss"]):
                     raise InputError(f"training diverged in epoch {epoch + 1}; lower the learning rate")
                 state = advanced
@@ -157,6 +163,13 @@ class Trainer:
         for variable, value in zip(self.network.trainable_variables, state.average, strict=True):
             variable.assign(value)
         return Checkpoint(flatten(load_jax().tree.leaves(state)), curves)
+
+
+def _batches(order: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Rows of each batch, and which of them count. The last is padded, so one shape is compiled."""
+    padded = -(-len(order) // size) * size
+    counts = (np.arange(padded) < len(order)).astype(np.float32)
+    return np.resize(order, padded).reshape(-1, size), counts.reshape(-1, size)
 
 
 def _check_stop() -> None:

@@ -22,5 +22,5 @@ def read_arrays(data: xr.Dataset, chosen: str) -> Scan:
     ]
     units = {micrometres_in(axis.attrs.get("units", "")) for axis in axes}
     if len(axes) < z.ndim or len(units) > 1:
-        return Scan(z, z_unit, (), None)
+        return Scan(z, z_unit)
     return Scan(z, z_unit, tuple(axis.to_numpy() for axis in axes), units.pop())
