@@ -13,7 +13,7 @@ _AS_LOW_AS_A_MENU = {
     "& .MuiSelect-select": {"paddingBlock": "8px"},
     "& label[data-shrink=false]": {"top": "-7px"},
 }
-LAYOUT = {"width": 250, "margin": (8, 12)}
+LAYOUT = {"width": 250, "margin": (8, 10)}
 
 
 def _preferred_numbers(low: float, high: float) -> list[float]:

@@ -106,7 +106,7 @@ class LessonPage:
         self.menu.param.watch(lambda event: self.show(titles.index(event.new["label"])), "value")
         self.body = pn.Column(sizing_mode="stretch_width", margin=(8, 12, 40, 12))
         self.page = _page(
-            lesson.heading.title, "../", sidebar=[self.menu], sidebar_width=250, main=[self.body]
+            lesson.heading.title, "../", sidebar=[self.menu], sidebar_width=220, main=[self.body]
         )
         self.show(0)
 

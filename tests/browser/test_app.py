@@ -83,7 +83,7 @@ def test_from_a_zip_to_maps_and_a_heatmap(page, app, photos, tmp_path):
     until(page, "figure(' samples').model.left[0].axis_label === 'kurtosis'")
     x, y = ask(page, "[data(' samples').x[0], data(' samples').y[0]]")
     page.mouse.click(*spot(page, " samples", x, y))
-    expect(shown(page, ".card").first).to_contain_text(images["sample"].values[0])
+    expect(shown(page, ".card").first).to_have_attribute("value", images["sample"].values[0])
     shown(page, ".card").first.click()
     expect(shown(page, "dialog img")).to_be_visible()
 
@@ -99,7 +99,7 @@ def test_train_watch_stop_continue_download_and_reopen(page, app, photos, tmp_pa
     def train_a_little_more(than):
         until(page, f"{reached} > {than}")
         until(page, f"{reached} > {ask(page, reached)}")
-        expect(page.get_by_text(re.compile(r"Training: \d+ of 5000, about .* left"))).to_be_visible()
+        expect(page.get_by_text(re.compile(r"Training: \d+ of 50000, about .* left"))).to_be_visible()
         button(page, "Stop").click()
         expect(button(page, "Continue")).to_be_enabled()
         epochs = ask(page, reached)
@@ -112,7 +112,7 @@ def test_train_watch_stop_continue_download_and_reopen(page, app, photos, tmp_pa
     go_to(page, "Labelled images")
     go_to(page, "Train")
     second = train_a_little_more(first)
-    assert first < second < 5000
+    assert first < second < 50_000
     assert "model.weights.h5" in zipfile.ZipFile(download(page, "model", "Keras", tmp_path)).namelist()
     stored = download(page, "model", "reopen", tmp_path)
     again = surface.train_predictor(images, test_share=0.2, validation_share=0.15, epochs=second)

@@ -50,7 +50,7 @@ def test_rugosity_and_deviation_say_nearly_the_same():
 
 
 def test_the_recipe_for_memorising_works():
-    recipe = {"targets": ["Sa"], "crops": 1, "noise": 0, "decay": 0, "epochs": 1000}
+    recipe = {"targets": ["Sa"], "crops": 1, "noise": 0, "decay": 0}
     model = result(
         "learning-from-images", "model", **{f"model__{name}": value for name, value in recipe.items()}
     )

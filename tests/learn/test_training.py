@@ -40,3 +40,8 @@ def test_a_diverging_run_says_so():
 def test_a_layer_list_holds_only_known_layers(layer, words):
     with pytest.raises(InputError, match=words):
         build_network([layer], (4,))
+
+
+def test_a_network_too_large_to_hold_is_refused():
+    with pytest.raises(InputError, match="which layer 3 passes"):
+        build_network([{"layer": "Dense", "units": 4096}] * 100, (4,))

@@ -86,7 +86,7 @@ def test_stopping_and_continuing_give_the_very_same_models_as_plain_calls(images
         "model": Node(surface.train_predictor.step, {"images": "images"}, settings | {"epochs": 12}),
     }
     flow, context = Flow(nodes), (Workspace(tmp_path), {"images": Given(few)})
-    with pytest.raises(progress.Stopped) as stop, progress.reporting_to(StopAfter(35)):
+    with pytest.raises(progress.Stopped) as stop, progress.reporting_to(StopAfter(20)):
         Evaluation(flow, *context).result("model")
     reached = stop.value.settings["model.epochs"]
     assert 1 < reached < 12

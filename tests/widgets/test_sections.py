@@ -103,7 +103,7 @@ def test_runs_are_overlaid_and_a_continued_one_is_extended(tmp_path):
         assert "model" not in widget.results
         widget.buttons.run()
     widget.buttons.carry_on()
-    assert [run.sizes["epoch"] for run in curves.runs] == [3, 103]
+    assert [run.sizes["epoch"] for run in curves.runs] == [3, 1003]
     assert [item.label.value for item in curves.items if item.visible] == [
         "Run 1: neurons 8",
         "Run 2: neurons 16",

@@ -11,6 +11,7 @@ from workbench.flow.compiled import load_keras
 Layer = dict[str, Any]
 
 MOST_LAYERS = 100
+MOST_WEIGHTS = 30_000_000
 LARGEST_SIZE = 4096
 ACTIVATIONS = ("linear", "relu", "tanh", "sigmoid", "softplus", "gelu")
 
@@ -38,6 +39,10 @@ def build_network(layers: Sequence[Layer], input_shape: Sequence[int], seed: int
             network.add(_build_layer(dict(layer), seed * MOST_LAYERS + position))
         except (TypeError, ValueError) as error:
             raise InputError(f"layer {position + 1} ({layer}) cannot be built: {error}") from error
+        if network.count_params() > MOST_WEIGHTS:
+            raise InputError(
+                f"a network may have {MOST_WEIGHTS:,} weights, which layer {position + 1} passes"
+            )
     # Glorot's uniform weights, from NumPy: JAX would take seconds to compile a generator for each shape.
     random = np.random.default_rng(seed)
     for kernel in (variable for variable in network.trainable_variables if variable.ndim > 1):

@@ -111,7 +111,7 @@ def train_predictor(
     ] = 0.2,
     learning_rate: Annotated[float, Setting(1e-7, 10, slider=(1e-4, 0.1), log=True)] = 0.002,
     batch_size: Annotated[int, Setting(1, 4096, slider=(4, 128))] = 32,
-    epochs: Annotated[int, Setting(1, 100_000, slider=(10, 5000), log=True)] = 100,
+    epochs: Annotated[int, Setting(1, 100_000, slider=(10, 50_000), log=True)] = 100,
     seed: Annotated[
         int,
         Setting(0, 9_999_999, slider=(0, 20), help="Chooses the split, the first weights and the batches."),

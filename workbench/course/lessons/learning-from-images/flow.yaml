@@ -7,7 +7,7 @@ nodes:
   model:
     step: surface.train_predictor
     inputs: {images: images}
-    settings: {test_share: 0.2, validation_share: 0.15, epochs: 100}
+    settings: {test_share: 0.2, validation_share: 0.15, epochs: 1000}
   held_out:
     step: surface.evaluate
     inputs: {model: model, images: images}
