@@ -24,7 +24,6 @@ dependencies:
   - pillow>=12.3
   - platformdirs>=4
   - pydantic>=2.12
-  - python-calamine>=0.6
   - pyyaml>=6
   - scikit-learn>=1.9
   - scipy>=1.17
@@ -32,5 +31,5 @@ dependencies:
   - xarray>=2026.9
   - pip
   - pip:
-      # This also brings pi-heif, which conda-forge lacks, and a recent enough panel-material-ui.
+      # This also brings pi-heif, panel-material-ui and python-calamine, which conda-forge lacks or has too old.
       - -e .

@@ -24,7 +24,10 @@ def test_the_pins_and_the_conda_file_cover_every_dependency():
         versions = [next(iter(pin.specifier)).version for pin in pins if pin.name == requirement.name]
         assert versions and all(version in requirement.specifier for version in versions), requirement
         name = {"matplotlib": "matplotlib-base"}.get(requirement.name, requirement.name)
-        assert name in ("pi-heif", "panel-material-ui") or f"{name}{requirement.specifier}" in conda
+        assert (
+            name in ("pi-heif", "panel-material-ui", "python-calamine")
+            or f"{name}{requirement.specifier}" in conda
+        )
 
 
 def test_the_readme_example_runs(capsys):
