@@ -9,10 +9,6 @@ import panel_material_ui as pmui
 from workbench.flow.step import Argument
 
 AUTOMATIC = "(automatic)"
-_AS_LOW_AS_A_MENU = {
-    "& .MuiSelect-select": {"paddingBlock": "8px"},
-    "& label[data-shrink=false]": {"top": "-7px"},
-}
 LAYOUT = {"width": 250, "margin": (8, 10)}
 
 
@@ -115,9 +111,7 @@ class DataMenu(Control):
     def build(self, value: Any) -> Any:
         if isinstance(value, str):
             return pmui.Select(label=self.label, size="small")
-        return pmui.MultiChoice(
-            label=self.label, placeholder=AUTOMATIC, visual_size="small", sx=_AS_LOW_AS_A_MENU
-        )
+        return pmui.MultiChoice(label=self.label, placeholder=AUTOMATIC)
 
     def parameters(self, value: Any) -> dict[str, Any]:
         if isinstance(value, str):

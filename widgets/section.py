@@ -167,6 +167,7 @@ class SectionWidget(pn.viewable.Viewer):
         return "Nothing has been trained with the current settings. Go back and press Train."
 
     def _partial(self, partial_result: Any) -> None:
+        self._hint.say("")
         for index, (spec, view) in enumerate(zip(self.section.views, self.views, strict=True)):
             if view.live and self.section.run in spec.inputs.values():
                 view.draw(view.prepare(**dict.fromkeys(spec.inputs, partial_result)))

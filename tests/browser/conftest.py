@@ -26,6 +26,9 @@ def page(browser):
 def app(tmp_path_factory):
     folder, port = tmp_path_factory.mktemp("served"), free_port()
     address, log = f"http://localhost:{port}", folder / "server.log"
-    with running(["serve", "--port", port, "--no-browser", "--workspace", folder], address, log):
-        yield address
+    with pytest.MonkeyPatch.context() as patch:
+        # A model that another test had left in the shared cache would not wait for Train.
+        patch.setenv("NEUROSERVO_CACHE", str(folder / "shared"))
+        with running(["serve", "--port", port, "--no-browser", "--workspace", folder], address, log):
+            yield address
     assert "Traceback" not in log.read_text()

@@ -55,6 +55,7 @@ def test_every_section_draws_when_reached_from_the_home_page(page, app, name):
             expect(button(page, "Continue")).to_be_enabled()
         expect(shown(page, ".view")).to_have_count(len(section.views))
         expect(shown(page, ".problem")).to_have_count(0)
+        until(page, "figures().every((view) => view.frame.bbox.right <= view.canvas_view.bbox.width)")
 
 
 def test_from_a_zip_to_maps_and_a_heatmap(page, app, photos, tmp_path):

@@ -49,6 +49,14 @@ def test_rugosity_and_deviation_say_nearly_the_same():
     assert found["correlation"].sel(first="rugosity", second="deviation") > 0.95
 
 
+def test_the_finish_is_memorised_and_sa_is_not():
+    finish = result("learning-from-images", "model")
+    assert finish["loss"][-1] < finish["loss"][100] / 5
+    assert finish["validation_loss"][-1] > 0.8 * finish["validation_loss"][100]
+    sa = result("learning-from-images", "model", model__targets=["Sa"])
+    assert sa["validation_loss"][-1] < 2 * sa["loss"][-1]
+
+
 def test_the_recipe_for_memorising_works():
     recipe = {"targets": ["Sa"], "crops": 1, "noise": 0, "decay": 0}
     model = result(

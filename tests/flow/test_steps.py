@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from workbench.flow import Field, InputError, Setting, Table, step
-from workbench.flow.step import describe, find_step
+from workbench.flow.step import find_step
 
 
 @step
@@ -21,8 +21,8 @@ def echo(
 
 
 def test_the_signature_gives_ports_and_settings():
-    assert list(describe(echo).ports) == ["field", "table"]
-    assert list(describe(echo).settings) == ["window", "scales", "cutoff", "form"]
+    assert list(echo.step.ports) == ["field", "table"]
+    assert list(echo.step.settings) == ["window", "scales", "cutoff", "form"]
 
 
 def test_plain_values_become_what_the_step_declares():
@@ -68,13 +68,13 @@ def test_a_bad_argument_is_named(arguments, words):
     ],
 )
 def test_settings_are_read_as_people_type_them(name, text, value):
-    argument = describe(echo).setting(name)
+    argument = echo.step.setting(name)
     assert argument.check(argument.parse(text)) == value
 
 
 def test_a_number_that_could_be_a_thousand_times_larger_is_refused():
     with pytest.raises(InputError, match=r"1\.500 or 1500"):
-        describe(echo).setting("cutoff").parse("1,500")
+        echo.step.setting("cutoff").parse("1,500")
 
 
 def test_a_step_name_cannot_import_other_modules():

@@ -14,6 +14,8 @@ from widgets.views.plots import COLOURS, Figures, caption, pane, plot
 from widgets.views.raster import Raster, axes
 from workbench.labs import surface
 
+_ONE_LINE = {"& button": {"whiteSpace": "nowrap", "textTransform": "none"}}
+
 
 def _scale_name(scale: float) -> str:
     return f"Finer than {scale:g} px" if scale else "Unfiltered"
@@ -25,7 +27,7 @@ class SubgraphsView(MapsView):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.layers: dict[str, xr.Dataset] = {}
-        self.scale = pmui.RadioButtonGroup(size="small", variant="outlined", visible=False)
+        self.scale = pmui.RadioButtonGroup(size="small", variant="outlined", visible=False, sx=_ONE_LINE)
         self.scale.param.watch(self._picked, "value")
         self.means = Figures()
         self.panel[:] = [self.scale, self.grid, self.means]

@@ -37,8 +37,9 @@ def show_range(span: Any, start: float, end: float) -> None:
 
 
 def pane(made: Any) -> pn.pane.Bokeh:
-    # In a row that wraps, a plot that grew would leave its canvas behind.
-    made.styles = {"flex": "none"}
+    if made.sizing_mode is None:
+        # Such plots sit side by side. One that grew, or lined up with another, would lose its right edge.
+        made.update(styles={"flex": "none"}, frame_align=False)
     return pn.pane.Bokeh(made, margin=(4, 6))
 
 

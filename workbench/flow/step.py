@@ -150,6 +150,8 @@ def step(*, slow: bool = False, resumes: str | None = None) -> Callable[[Functio
 def step(function: Any = None, /, *, slow: bool = False, resumes: str | None = None) -> Any:
     """Register a function as a step. It stays callable, and now checks its arguments.
 
+    Its description is its attribute `step`.
+
     A `slow` step waits for a button. `resumes` names a whole-number setting, such as the epochs:
     when only that grows, the step may carry on from `progress.earlier_result()`.
     """
@@ -182,14 +184,6 @@ def step(function: Any = None, /, *, slow: bool = False, resumes: str | None = N
     described = Step(f"{group}.{function.__name__}", checked, arguments, output, slow, resumes)
     _STEPS[described.name] = checked.step = described  # type: ignore[attr-defined]
     return checked
-
-
-def describe(function: Callable[..., Any]) -> Step:
-    """The description of a function that was decorated with `@step`."""
-    described = getattr(function, "step", None)
-    if not isinstance(described, Step):
-        raise InputError(f"{getattr(function, '__name__', function)!r} is not a step; decorate it with @step")
-    return described
 
 
 @functools.cache
