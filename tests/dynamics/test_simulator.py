@@ -15,7 +15,6 @@ from workbench.dynamics.plant import Encoders, Mechanism, State
 from workbench.dynamics.simulator import CHUNK, Loop, runge_kutta, simulate
 from workbench.flow import InputError, progress
 from workbench.flow.compiled import load_jax
-from workbench.flow.step import describe
 from workbench.labs import arm, gyro
 
 
@@ -114,7 +113,7 @@ def test_threads_get_double_precision_and_the_global_flag_stays_off():
 
 
 def slider_ends(step):
-    for name, argument in describe(step).settings.items():
+    for name, argument in step.step.settings.items():
         for value in argument.setting.slider or (False, True):
             yield {name: value}
 
