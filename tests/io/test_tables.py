@@ -216,3 +216,11 @@ def test_a_class_typed_in_two_ways_is_one_class_but_symbols_keep_their_case(tmp_
     table = io.read_table(tmp_path / "parts.csv")
     assert table["metal"].values.tolist() == ["brass", "brass", "brass", "STEEL"]
     assert table["letter"].values.tolist() == ["a", "A", "a", "A"]
+
+
+def test_negatives_as_a_ledger_writes_them(tmp_path):
+    (tmp_path / "ledger.csv").write_text("a;b;note\n(0,25);1,5-;(1)\n0,5;2,5-;(2)\n(1,75);3,5;(3)\n")
+    table = io.read_table(tmp_path / "ledger.csv")
+    assert table["a"].values.tolist() == [-0.25, 0.5, -1.75]
+    assert table["b"].values.tolist() == [-1.5, -2.5, 3.5]
+    assert table["note"].values.tolist() == ["(1)", "(2)", "(3)"]

@@ -31,6 +31,8 @@ _WITH_POINT = re.compile(_number_pattern(".", ","))
 _WITH_COMMA = re.compile(_number_pattern(",", "."))
 _NUMBER = re.compile(f"{_WITH_POINT.pattern}|{_WITH_COMMA.pattern}")
 _QUANTITY = re.compile(rf"([$€£]?)\s*({_NUMBER.pattern})(\s*)([^\d\s.,].*)?")
+# Only fractions, since (3) may be a footnote.
+_LEDGER_NEGATIVE = re.compile(r"\(([0-9][0-9.,]*[.,][0-9]+)\)|([0-9][0-9.,]*[.,][0-9]+)-")
 _EITHER_WAY = re.compile(r"[-+−–]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _IDENTIFIER = re.compile(r"0[0-9]+|[0-9]{20,}")
 _CLOCK = r"(?:[T ]\s*\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?(?: ?(?:Z|UTC|[-+]\d\d:?\d\d))?)?"
@@ -55,7 +57,10 @@ class BadCell(Exception):
 
 def tidy(cell: str) -> str:
     """One spelling for texts that look the same, so that they do not become two classes."""
-    return (cell if cell.isascii() else unicodedata.normalize("NFC", cell).translate(_LOOKALIKES)).strip()
+    cell = (cell if cell.isascii() else unicodedata.normalize("NFC", cell).translate(_LOOKALIKES)).strip()
+    if cell.endswith((")", "-")) and (negative := _LEDGER_NEGATIVE.fullmatch(cell)):
+        return f"-{negative[1] or negative[2]}"
+    return cell
 
 
 def is_number(cell: str) -> bool:
