@@ -31,13 +31,14 @@ class ControlPanel:
         progress: Progress,
     ) -> None:
         self.state, self._say, self._progress = state, say, progress
-        self.addresses = [
-            address for address in (*main, *more) if address.partition(".")[0] not in state.given
-        ]
-        self.controls = {address: self._build(address) for address in self.addresses}
+        self.controls = {
+            address: self._build(address)
+            for address in (*main, *more)
+            if address.partition(".")[0] not in state.given
+        }
         self._trial = Background(self._refused, progress.show)
         self._untried: dict[str, dict[str, Any]] = {}
-        self._on_show = {address: state.flow.value(address) for address in self.addresses}
+        self._on_show = {address: state.flow.value(address) for address in self.controls}
         self.toggle = pmui.Switch(label="More settings", size="small", margin=(8, 12))
         shown, folded = (
             [self.controls[each].panel for each in group if each in self.controls] for group in (main, more)
@@ -68,14 +69,9 @@ class ControlPanel:
         """Bring the controls up to date. One that is being dragged already is, and is left alone."""
         for address, control in self.controls.items():
             value = self.state.flow.value(address)
-            offered = tuple((options or {}).get(address, ()))
-            if (
-                isinstance(control, DataMenu)
-                and options
-                and address in options
-                and offered != control.options
-            ):
-                control.options = offered
+            offered = (options or {}).get(address)
+            if isinstance(control, DataMenu) and offered is not None and tuple(offered) != control.options:
+                control.options = tuple(offered)
             elif value == self._on_show[address]:
                 continue
             control.show(value)

@@ -78,12 +78,13 @@ class RunButtons:
         self.state.change({address: min(further, limit or further)})
         self.run()
 
-    def _work(self, evaluation: Evaluation) -> tuple[Evaluation, dict[str, Any]]:
+    def _work(self, evaluation: Evaluation) -> dict[str, Any]:
+        """The settings at which a stop left the step, or none if it ran to its end."""
         try:
             evaluation.result(self.node)
         except Stopped as stop:
-            return evaluation, stop.settings
-        return evaluation, {}
+            return stop.settings
+        return {}
 
     def _watch(self, job: Job) -> None:
         self.progress.show(job)
@@ -95,10 +96,9 @@ class RunButtons:
         self._enable()
         self.progress.hide()
 
-    def _finished(self, outcome: tuple[Evaluation, dict[str, Any]]) -> None:
-        evaluation, reached = outcome
+    def _finished(self, reached: dict[str, Any]) -> None:
         self._end()
-        self._planned = evaluation.flow.value(next(iter(reached))) if reached else 0
+        self._planned = self.state.flow.value(next(iter(reached))) if reached else 0
         self.state.change(reached)
 
     def _failed(self, message: str) -> None:

@@ -78,7 +78,7 @@ class SectionWidget(pn.viewable.Viewer):
     @property
     def settings(self) -> dict[str, Any]:
         """The value of each control, by `node.setting`."""
-        return {address: self.state.flow.value(address) for address in self.controls.addresses}
+        return {address: self.state.flow.value(address) for address in self.controls.controls}
 
     @property
     def results(self) -> dict[str, Any]:
@@ -121,7 +121,7 @@ class SectionWidget(pn.viewable.Viewer):
             self.buttons.background.stop()
 
     def _compute(self, evaluation: Evaluation) -> _Outcome:
-        outcome = _Outcome(choice_options(evaluation, self.controls.addresses))
+        outcome = _Outcome(choice_options(evaluation, self.controls.controls))
         for node in self.section.nodes:
             try:
                 outcome.results[node] = evaluation.result(node, slow=False)

@@ -44,6 +44,7 @@ class Evaluation:
         self.flow = flow
         self.workspace = workspace
         self.given = given or {}
+        self._settings: dict[str, dict[str, Any]] = {}
         self._keys = {name: value.key for name, value in self.given.items()}
         # Holding results here keeps one that is too large for the cache from being computed twice.
         self._results = {name: value.value for name, value in self.given.items()}
@@ -62,6 +63,11 @@ class Evaluation:
 
     def settings(self, name: str) -> dict[str, Any]:
         """The node's settings, with file names turned into paths."""
+        if name not in self._settings:
+            self._settings[name] = self._resolved(name)
+        return self._settings[name]
+
+    def _resolved(self, name: str) -> dict[str, Any]:
         node = self.flow.node(name)
         settings = node.all_settings
         try:

@@ -104,5 +104,8 @@ def hold_out(
         if owed >= len(rows) / 2 and take(rows):
             owed -= len(rows)
     if share and into not in parts:
-        any(map(take, sorted((members[group] for group in rng.permutation(order)), key=len)))
+        # Too few samples for the share to add up to a group, so take the smallest that can be spared.
+        for rows in sorted((members[group] for group in rng.permutation(order)), key=len):
+            if take(rows):
+                break
     return parts

@@ -40,6 +40,15 @@ def _baselines(
     return [np.array(target.classes)[answer] for answer in answers] if target.classes else answers
 
 
+def _errors(target: Target, true: np.ndarray, predicted: np.ndarray, answers: xr.Dataset) -> np.ndarray:
+    """How wrong each predictor is about each sample. The network is the first."""
+    if not target.classes:
+        return np.abs(predicted - true)
+    wrong, confidence = predicted != true, answers[f"{target.name} confidence"].values
+    # A confident mistake is the worst answer, and a confident success the best.
+    return np.vstack([np.where(wrong[0], 1 + confidence, 1 - confidence) / 2, wrong[1:]])
+
+
 def _parts(model: xr.Dataset, images: xr.Dataset) -> tuple[xr.Dataset, xr.Dataset, str]:
     """The images that the model learned from, those to judge it on, and what the latter are called."""
     keys = [
@@ -83,13 +92,7 @@ def evaluate(model: Model, images: Images) -> HeldOut:
         result[f"predicted {target.name}"] = ("predictor", "sample"), predicted, attrs
         score = stats.class_scores if target.classes else stats.number_scores
         scores += [score(true, each) for each in predicted]
-        errors.append(predicted != true if target.classes else np.abs(predicted - true))
-        if target.classes:
-            # A confident mistake is the worst answer, and a confident success the best.
-            confidence = answers[f"{target.name} confidence"].values
-            errors[-1] = np.vstack(
-                [np.where(errors[-1][0], 1 + confidence, 1 - confidence) / 2, errors[-1][1:]]
-            )
+        errors.append(_errors(target, true, predicted, answers))
 
     table = pd.DataFrame(scores)
     result = result.assign_coords(target=[target.name for target in targets], measure=list(table.columns))
